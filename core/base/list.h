@@ -1,0 +1,21 @@
+/* A growing list of pointers, in an arena. */
+#ifndef CORE_BASE_LIST_H
+#define CORE_BASE_LIST_H
+
+#include "base/arena.h"
+
+/* Starts as zeros. */
+struct list {
+    void **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* False when the arena has failed, or `item` is NULL because it had. */
+bool list_push(struct list *list, struct arena *arena, void *item);
+/* NULL when the list is empty. */
+void *list_pop(struct list *list);
+/* Keeps the order of the rest. */
+void list_remove(struct list *list, size_t index);
+
+#endif

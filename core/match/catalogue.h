@@ -1,0 +1,45 @@
+/* Looking up what the plugins have said about an operator. */
+#ifndef CORE_MATCH_CATALOGUE_H
+#define CORE_MATCH_CATALOGUE_H
+
+#include "ir/ir.h"
+#include "match/pass.h"
+
+/* Parts that nobody has set are zeros. */
+struct definition {
+    unsigned traits;
+    uint64_t dtypes;
+    bool limits_dtypes;
+    pare_shape_fn *shape_rule;
+    void *shape_data;
+    pare_evaluate_fn *evaluator;
+    void *evaluator_data;
+    pare_random_fn *random_test;
+    void *random_data;
+};
+
+/* One call of pare_add_operator or pare_extend_operator. */
+struct pare_operator {
+    pare_registry *registry;
+    int first;
+    int last;
+    bool defines;
+    struct definition definition;
+    struct list defaults; /* of pare_attribute */
+    struct list operands; /* of struct operand */
+};
+
+/* All entries with one domain and name. */
+struct operator_family {
+    const char *domain;
+    const char *name;
+    struct list entries; /* of pare_operator */
+};
+
+/* Merges the entries that cover the opcode's version into it, unless that is done. */
+void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, struct opcode *opcode);
+/* The first opset for which an operator is defined; 0 when there is none. */
+int catalogue_first_version(const struct catalogue *catalogue, const char *domain,
+                            const char *name);
+
+#endif
