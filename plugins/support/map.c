@@ -51,10 +51,30 @@ void map_add(pare_match *m, struct map *map, uint64_t hash, void *item)
     place(map, (struct map_slot){hash, item});
 }
 
+static bool is_same_pointer(const void *item, const void *key)
+{
+    return item == key;
+}
+
+bool map_has_pointer(const struct map *map, const void *pointer)
+{
+    return map_find(map, map_hash_pointer(0, pointer), is_same_pointer, pointer) != NULL;
+}
+
+void map_add_pointer(pare_match *m, struct map *map, void *pointer)
+{
+    map_add(m, map, map_hash_pointer(0, pointer), pointer);
+}
+
 uint64_t map_hash_number(uint64_t hash, uint64_t number)
 {
     uint64_t mixed = (hash + number + 1) * UINT64_C(0x9e3779b97f4a7c15);
     return mixed ^ (mixed >> 32);
+}
+
+uint64_t map_hash_pointer(uint64_t hash, const void *pointer)
+{
+    return map_hash_number(hash, (uintptr_t)pointer);
 }
 
 uint64_t map_hash_text(uint64_t hash, const char *text)
