@@ -1,0 +1,15 @@
+/* The operators of ONNX, and those of ONNX Runtime that exports carry.
+ *
+ * This plugin is loaded without being listed. It uses the same registry as a vendor's would.
+ */
+#include "ops/table/table.h"
+
+static pare_status init(pare_registry *r)
+{
+    add_definitions(r);
+    add_operands(r);
+    add_emitted_dtypes(r);
+    return PARE_OK;
+}
+
+PARE_PLUGIN("ops-standard", "Define the operators of ONNX, ai.onnx.ml and com.microsoft", init);

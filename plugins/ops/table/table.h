@@ -1,0 +1,22 @@
+/* What is known of each operator without looking at its operands. */
+#ifndef PLUGINS_OPS_TABLE_TABLE_H
+#define PLUGINS_OPS_TABLE_TABLE_H
+
+#include <onnxpare/plugin.h>
+
+/* The newest opsets that these tables describe. Nodes of later ones are left alone. */
+enum { LAST_OPSET = 27, LAST_ML_OPSET = 5 };
+
+enum { NAME_SIZE = 48 };
+
+/* Takes the first of some names, which are separated by spaces. False when none is left. */
+bool take_name(const char **names, char name[NAME_SIZE]);
+
+/* Defines the operators, with their traits and attribute defaults. */
+void add_definitions(pare_registry *r);
+/* Names the operands that are inputs. */
+void add_operands(pare_registry *r);
+/* Limits the element types for which passes emit an operator. */
+void add_emitted_dtypes(pare_registry *r);
+
+#endif
