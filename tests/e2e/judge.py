@@ -20,6 +20,8 @@ ONNXPARE = Path(os.environ.get("ONNXPARE", ROOT / "build/onnxpare")).absolute()
 TEST_PLUGINS = Path(os.environ.get("ONNXPARE_TEST_PLUGINS", ROOT / "build/test-plugins")).absolute()
 BACKEND_DATA = Path(onnx.__file__).parent / "backend/test/data"
 TIMEOUT_SECONDS = 120
+# Sweeps over the backend tests take every Nth one. Slow builds, such as sanitized ones, raise it.
+STRIDE = int(os.environ.get("ONNXPARE_TEST_STRIDE", "1"))
 
 
 def run(*arguments, status=0, env=None, **options):
@@ -35,6 +37,11 @@ def run(*arguments, status=0, env=None, **options):
     )
     assert status in (None, done.returncode), f"exit status {done.returncode}: {done.stderr}"
     return done
+
+
+def backend_tests():
+    """The folders of ONNX's backend tests that hold a model.onnx, thinned out by STRIDE."""
+    return [file.parent for file in sorted(BACKEND_DATA.glob("*/*/model.onnx"))[::STRIDE]]
 
 
 def parse(text, opset=17, ir_version=8):
