@@ -144,6 +144,7 @@ struct pare_node {
     bool is_stale : 1;  /* its outputs need inferring */
     bool name_is_new : 1;
     bool has_reference : 1; /* an attribute refers to the caller's */
+    bool reads_omitted : 1; /* an input is one that some call leaves out */
     bool has_warned : 1;
 };
 
@@ -161,6 +162,8 @@ struct function {
     struct list parameters; /* names of the attributes that have no default */
     struct list defaults;   /* of pare_attribute */
     bool is_sealed;
+    bool is_removed;
+    int height; /* the longest chain of calls that starts here, this function included */
 
     const pare_node *call; /* the call for which the body is being inferred */
     bool is_borrowed;      /* its values hold what was inferred for some call */
@@ -171,7 +174,8 @@ struct pare_graph {
     const char *name;
     pare_node *owner;
     struct function *function;
-    int depth; /* greater than that of any graph that holds or calls this one */
+    int depth;        /* greater than that of any graph that holds or calls this one */
+    bool is_inferred; /* by the inference of its owner that is under way */
 
     pare_node *first;
     pare_node *last;
@@ -238,7 +242,8 @@ pare_graph *function_new(pare_model *model, const char *domain, const char *name
                          const char *overload);
 pare_graph *function_find(const pare_model *model, const char *domain, const char *name,
                           const char *overload);
-void function_remove(pare_graph *body);
+/* Takes the functions marked `is_removed` off the model's list. */
+void model_purge_functions(pare_model *model);
 /* Once all graphs are built: ties calls to functions, refuses recursion, and sets every graph's
  * depth and every function input's `may_be_omitted`. */
 bool model_link_functions(pare_model *model);
@@ -249,6 +254,8 @@ bool model_link_functions(pare_model *model);
 pare_graph *graph_new(pare_model *model, const char *name);
 /* The main graph or the function body that holds this graph. */
 pare_graph *graph_top(const pare_graph *graph);
+/* Whether `inner` is `outer` or lies inside it. */
+bool graph_encloses(const pare_graph *outer, const pare_graph *inner);
 struct list *graph_opsets(const pare_graph *graph);
 bool graph_set_inputs(pare_graph *graph, pare_value *const *values, size_t count);
 bool graph_set_outputs(pare_graph *graph, pare_value *const *values, size_t count);
@@ -280,6 +287,8 @@ void node_connect(pare_node *node, size_t index, pare_value *value);
 pare_value *node_add_output(pare_node *node, size_t index, const char *name);
 /* Gives the node this array, and makes it the owner of the graphs in it. */
 void node_set_attributes(pare_node *node, pare_attribute **attributes, size_t count);
+/* Whether `operators`, such as "Add|com.acme::Op", lists this one. */
+bool opcode_is(const struct opcode *opcode, const char *operators);
 
 /* value.c */
 
@@ -296,6 +305,9 @@ bool attributes_equal(const pare_attribute *a, const pare_attribute *b);
 const pare_attribute *node_find_attribute(const pare_node *node, const char *name);
 const pare_attribute *attribute_find(pare_attribute *const *attributes, size_t count,
                                      const char *name);
+
+/* operand.c */
+
 /* Which input holds an operand, or NULL when it is an attribute. */
 const struct operand *node_find_operand(const pare_node *node, const char *name);
 

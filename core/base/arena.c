@@ -1,0 +1,155 @@
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* AddressSanitizer sees an overrun only when each allocation has a block of its own. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SHARES_BLOCKS false
+#elif defined(__has_feature)
+#define SHARES_BLOCKS (!__has_feature(address_sanitizer))
+#else
+#define SHARES_BLOCKS true
+#endif
+
+enum { ALIGNMENT = 8, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
+
+struct arena_block {
+    struct arena_block *next;
+    size_t size;
+    char bytes[];
+};
+
+static void *fail(struct arena *arena)
+{
+    arena->failed = true;
+    return NULL;
+}
+
+static char *add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = malloc(sizeof *block + size);
+    if (!block)
+        return fail(arena);
+
+    block->next = arena->blocks;
+    block->size = size;
+    arena->blocks = block;
+    return block->bytes;
+}
+
+static char *take(struct arena *arena, size_t size)
+{
+    if (!SHARES_BLOCKS || size > FIRST_BLOCK)
+        return add_block(arena, size);
+
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->next || size > arena->left) {
+        size_t block_size = arena->block_size ? 2 * arena->block_size : FIRST_BLOCK;
+        if (block_size > LARGEST_BLOCK)
+            block_size = LARGEST_BLOCK;
+        char *block = add_block(arena, block_size);
+        if (!block)
+            return NULL;
+        arena->next = block;
+        arena->left = block_size;
+        arena->block_size = block_size;
+    }
+
+    char *memory = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        return fail(arena);
+
+    char *memory = take(arena, size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+void *arena_array(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return fail(arena);
+    return arena_alloc(arena, bytes);
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    if (copy && size > 0)
+        memcpy(copy, bytes, size);
+    return copy;
+}
+
+char *arena_text(struct arena *arena, const char *text)
+{
+    return arena_text_n(arena, text, strlen(text));
+}
+
+char *arena_text_n(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    if (copy && length > 0)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    va_list counting;
+    va_copy(counting, arguments);
+    int length = vsnprintf(NULL, 0, format, counting);
+    va_end(counting);
+    if (length < 0)
+        return fail(arena);
+
+    char *text = arena_alloc(arena, (size_t)length + 1);
+    if (text)
+        (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_reset(struct arena *arena)
+{
+    struct arena_block *kept = NULL;
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        if (SHARES_BLOCKS && !kept && block->size == FIRST_BLOCK)
+            kept = block;
+        else
+            free(block);
+    }
+
+    *arena = (struct arena){.failed = arena->failed};
+    if (kept) {
+        kept->next = NULL;
+        arena->blocks = kept;
+        arena->next = kept->bytes;
+        arena->left = kept->size;
+        arena->block_size = kept->size;
+    }
+}
+
+void arena_free(struct arena *arena)
+{
+    arena_reset(arena);
+    free(arena->blocks);
+    *arena = (struct arena){0};
+}

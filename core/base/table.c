@@ -1,0 +1,123 @@
+/* Open addressing with linear probing. The capacity is a power of two. */
+#include "base/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct table_slot {
+    uint64_t hash;
+    void *item;
+};
+
+void *table_find(const struct table *table, uint64_t hash, table_matches_fn *matches,
+                 const void *key)
+{
+    if (table->count == 0)
+        return NULL;
+
+    size_t mask = table->capacity - 1;
+    const struct table_slot *slot = &table->slots[hash & mask];
+    while (slot->item && !(slot->hash == hash && matches(slot->item, key)))
+        slot = &table->slots[(size_t)(slot - table->slots + 1) & mask];
+    return slot->item;
+}
+
+static void place(struct table_slot *slots, size_t capacity, struct table_slot slot)
+{
+    size_t index = slot.hash & (capacity - 1);
+    while (slots[index].item)
+        index = (index + 1) & (capacity - 1);
+    slots[index] = slot;
+}
+
+static bool grow(struct table *table)
+{
+    size_t capacity = table->capacity ? 2 * table->capacity : 16;
+    struct table_slot *slots = calloc(capacity, sizeof *slots);
+    if (!slots)
+        return false;
+
+    for (size_t i = 0; i < table->capacity; i++) {
+        if (table->slots[i].item)
+            place(slots, capacity, table->slots[i]);
+    }
+    free(table->slots);
+    table->slots = slots;
+    table->capacity = capacity;
+    return true;
+}
+
+bool table_add(struct table *table, uint64_t hash, void *item)
+{
+    bool is_full = 4 * (table->count + 1) > 3 * table->capacity;
+    if (is_full && !grow(table))
+        return false;
+
+    place(table->slots, table->capacity, (struct table_slot){hash, item});
+    table->count++;
+    return true;
+}
+
+void table_remove(struct table *table, uint64_t hash, const void *item)
+{
+    if (table->count == 0)
+        return;
+
+    size_t mask = table->capacity - 1;
+    size_t index = hash & mask;
+    while (table->slots[index].item != item) {
+        if (!table->slots[index].item)
+            return;
+        index = (index + 1) & mask;
+    }
+    table->slots[index].item = NULL;
+    table->count--;
+
+    /* A search must not stop at the gap, so the items after it are placed again. */
+    for (index = (index + 1) & mask; table->slots[index].item; index = (index + 1) & mask) {
+        struct table_slot slot = table->slots[index];
+        table->slots[index].item = NULL;
+        place(table->slots, table->capacity, slot);
+    }
+}
+
+void table_free(struct table *table)
+{
+    free(table->slots);
+    *table = (struct table){0};
+}
+
+bool table_same_text(const void *item, const void *key)
+{
+    return strcmp(item, key) == 0;
+}
+
+uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = (hash + 1) * golden_ratio + number;
+    mixed = (mixed ^ (mixed >> 32)) * golden_ratio;
+    return mixed ^ (mixed >> 29);
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    const char *next = bytes;
+    size_t left = size;
+    for (; left >= sizeof(uint64_t); left -= sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, next, sizeof word);
+        hash = hash_number(hash, word);
+        next += sizeof word;
+    }
+
+    uint64_t tail = size;
+    for (size_t i = 0; i < left; i++)
+        tail = tail << 8 | (unsigned char)next[i];
+    return hash_number(hash, tail);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, strlen(text));
+}
