@@ -21,7 +21,8 @@ PARE_API const int64_t *pare_tensor_dims(const pare_tensor *tensor);
 PARE_API size_t pare_tensor_count(const pare_tensor *tensor);
 PARE_API size_t pare_tensor_bytes(const pare_tensor *tensor);
 
-/* Copies elements [first, first + count). Any thread may read. */
+/* Copies elements [first, first + count). Any thread may read. A few large ranges are much faster
+ * than many small ones. Strings and unknown types give false, which does not stick. */
 PARE_API bool pare_tensor_read(const pare_tensor *tensor, size_t first, size_t count, void *out);
 /* The same, converted as by pare_convert. False also where that is. */
 PARE_API bool pare_tensor_read_as(const pare_tensor *tensor, size_t first, size_t count,
@@ -76,7 +77,7 @@ PARE_API const pare_tensor *pare_tensor_cast(pare_match *m, const pare_tensor *s
 /* Multiplies element i of a float tensor by factors[i / stride % count]. */
 PARE_API const pare_tensor *pare_tensor_scale(pare_match *m, const pare_tensor *source,
                                               const double *factors, size_t count, size_t stride);
-/* Whether those products neither overflow nor lose more than rounding does to underflow.
+/* Whether those products are finite, and lose less to underflow than the largest loses to rounding.
  * Ask before pare_tensor_scale: when it computes them, it is too late to reject. */
 PARE_API bool pare_tensor_can_scale(const pare_tensor *source, const double *factors, size_t count,
                                     size_t stride);
