@@ -4,10 +4,11 @@
  * An operator that is defined and not random gives equal outputs for equal inputs and
  * attributes. The first node may stand in a graph around that of the second.
  *
- * Quantization nodes stay as they are: a quantizer repeats them on purpose, so that a back end
+ * Q/DQ nodes stay as they are: a quantizer repeats them on purpose, so that a back end
  * finds a pair of its own around each operator.
  */
 #include "support/map.h"
+#include "support/q-dq.h"
 
 /* A node to find the twin of, among those of one graph. */
 struct search {
@@ -87,8 +88,8 @@ static pare_status merge(pare_match *m, pare_node *node, pare_node *twin)
     pare_focus(m, node);
     if (pare_node_is_random(node) != PARE_NO)
         return pare_reject(m, "the operator may be random");
-    if (pare_node_has_trait(node, PARE_QUANTIZATION))
-        return pare_reject(m, "back ends expect repeated quantization nodes to stay apart");
+    if (is_q_or_dq(node))
+        return pare_reject(m, "back ends expect repeated Q/DQ nodes to stay apart");
 
     size_t named_outputs = 0;
     for (size_t i = 0; i < pare_node_output_count(node); i++) {

@@ -1,0 +1,99 @@
+/* s = SplitToSequence(x, split)
+ * a = SequenceAt(s, 0)           -> a, b = Split(x, sizes)
+ * b = SequenceAt(s, 1)
+ *
+ * This needs the number of parts and their sizes to be known. Where each part is one element
+ * without its axis, a SequenceAt is a Gather, at any position.
+ */
+#include "support/cut.h"
+
+static bool is_only_indexed(const pare_value *sequence)
+{
+    for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
+        const pare_node *user = pare_use_node(use);
+        if (!pare_node_is(user, "SequenceAt") || !pare_node_output(user, 0))
+            return false;
+    }
+    return pare_value_use_count(sequence) > 0;
+}
+
+/* Returns the number of parts, or PARE_UNKNOWN. The last of equal parts may be shorter. */
+static int read_sizes(const pare_node *node, int64_t sizes[MAX_CUTS])
+{
+    int64_t part = 1;
+    const pare_value *split = pare_operand_value(node, "split");
+    if (pare_value_rank(split) == 1)
+        return pare_operand_ints(node, "split", sizes, MAX_CUTS);
+    if (split && (pare_operand_ints(node, "split", &part, 1) != 1 || part < 1))
+        return PARE_UNKNOWN;
+
+    int64_t left = 0;
+    pare_dim size = pare_value_dim(pare_node_input(node, 0), pare_node_int(node, "axis", 0));
+    if (!pare_dim_is_constant(size, &left))
+        return PARE_UNKNOWN;
+
+    int count = 0;
+    for (; left > 0 && count < MAX_CUTS; left -= part)
+        sizes[count++] = left < part ? left : part;
+    return left > 0 ? PARE_UNKNOWN : count;
+}
+
+static pare_status use_split(pare_match *m, const pare_node *node, const pare_value *sequence)
+{
+    int64_t sizes[MAX_CUTS];
+    int count = read_sizes(node, sizes);
+    if (count < 1)
+        return pare_reject(m, "the sizes of the parts must be constant");
+
+    pare_value *x = pare_node_input(node, 0);
+    pare_node *split = pare_new_node(m, "Split", &x, 1, (size_t)count);
+    pare_set_int(split, "axis", pare_node_int(node, "axis", 0));
+    pare_set_operand_ints(split, "split", sizes, (size_t)count);
+    for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
+        int64_t position = 0;
+        if (pare_operand_ints(pare_use_node(use), "position", &position, 1) != 1 ||
+            position < -count || position >= count)
+            return pare_reject(m, "each position must be a constant inside the sequence");
+
+        size_t part = (size_t)(position < 0 ? position + count : position);
+        pare_replace(m, pare_node_output(pare_use_node(use), 0), pare_node_output(split, part));
+    }
+    return pare_commit(m);
+}
+
+static pare_status use_gathers(pare_match *m, const pare_node *node, const pare_value *sequence)
+{
+    for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
+        pare_node *user = pare_use_node(use);
+        pare_value *operands[] = {pare_node_input(node, 0), pare_node_input(user, 1)};
+        if (pare_value_rank(operands[1]) != 0)
+            return pare_reject(m, "each position must be a scalar");
+
+        pare_focus(m, user);
+        pare_node *gather = pare_new_node(m, "Gather", operands, 2, 1);
+        pare_set_int(gather, "axis", pare_node_int(node, "axis", 0));
+        pare_replace(m, pare_node_output(user, 0), pare_node_output(gather, 0));
+    }
+    return pare_commit(m);
+}
+
+static pare_status eliminate(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *node = pare_root(m);
+    const pare_value *sequence = pare_bound(m, "s");
+    if (!is_only_indexed(sequence))
+        return pare_reject(m, "every user of the sequence must be a SequenceAt");
+    if (pare_node_int(node, "keepdims", 1))
+        return use_split(m, node, sequence);
+    if (pare_bound(m, "split"))
+        return pare_reject(m, "runtimes disagree on whether keepdims counts beside `split`");
+    return use_gathers(m, node, sequence);
+}
+
+static pare_status init(pare_registry *r)
+{
+    return pare_add_rule(r, "s = SplitToSequence(x, split?)", eliminate, NULL);
+}
+
+PARE_PLUGIN("eliminate-split-to-sequence", "Take the parts of a tensor without a sequence", init);

@@ -1,0 +1,67 @@
+/* Mul(ConstantOfShape<value = v>(shape), c) -> Expand(Mul(v, c), shape)
+ *
+ * An elementwise operator on one repeated number and on single constants gives one repeated
+ * number. It is applied before the repeating, where `fold-constants` then computes it.
+ */
+#include <onnxpare/plugin.h>
+
+enum { MAX_OPERANDS = 3 };
+
+static bool is_single_constant(const pare_value *value)
+{
+    return pare_tensor_count(pare_value_constant(value)) == 1;
+}
+
+static pare_value *repeated_number(pare_match *m, const pare_node *fill)
+{
+    if (pare_node_is(fill, "Expand"))
+        return pare_node_input(fill, 0);
+
+    const pare_tensor *value = pare_node_tensor(fill, "value");
+    if (!value)
+        return pare_new_scalar(m, PARE_FLOAT, 0);
+    if (pare_tensor_count(value) != 1)
+        return NULL;
+    return pare_new_constant(m, pare_tensor_reshape(m, value, 0, NULL));
+}
+
+static pare_status merge(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *fill = pare_root(m);
+    const pare_value *filled = pare_bound(m, "filled");
+    pare_node *user = pare_only_user(filled);
+    size_t count = pare_node_input_count(user);
+    if (!pare_node_has_trait(user, PARE_ELEMENTWISE) || pare_node_output_count(user) != 1 ||
+        count > MAX_OPERANDS || pare_node_domain(user)[0] != '\0')
+        return pare_reject(m, "the only user must be a standard elementwise operator");
+
+    pare_value *result = pare_node_output(user, 0);
+    if (!pare_can_emit(m, "Expand", pare_value_dtype(result)))
+        return pare_reject(m, "runtimes have no Expand for the type of the result");
+    if (pare_node_is(fill, "Expand") && !is_single_constant(pare_node_input(fill, 0)))
+        return pare_reject(m, "the Expand must repeat a single constant");
+
+    pare_focus(m, user);
+    pare_value *operands[MAX_OPERANDS];
+    for (size_t i = 0; i < count; i++) {
+        operands[i] = pare_node_input(user, i);
+        if (operands[i] && operands[i] != filled && !is_single_constant(operands[i]))
+            return pare_reject(m, "the other operands must be single constants");
+        if (operands[i] == filled && !(operands[i] = repeated_number(m, fill)))
+            return pare_reject(m, "the ConstantOfShape must hold one number");
+    }
+
+    pare_node *once = pare_new_node(m, pare_node_op(user), operands, count, 1);
+    pare_copy_attributes(once, user);
+    pare_bind(m, "number", pare_node_output(once, 0));
+    return pare_commit_as(m, pare_node_output(pare_emit(m, "all = Expand(number, shape)"), 0));
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_add_rule(r, "filled = ConstantOfShape(shape)", merge, NULL);
+    return pare_add_rule(r, "filled = Expand(_:const, shape)", merge, NULL);
+}
+
+PARE_PLUGIN("merge-fills", "Apply an elementwise operator to a number before it is repeated", init);

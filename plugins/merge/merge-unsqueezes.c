@@ -1,0 +1,29 @@
+/* Unsqueeze(Unsqueeze(x, a), b) -> Unsqueeze(x, a and b)
+ *
+ * The axes that the first one adds move past those that the second adds before them. The first
+ * goes once all its users have merged with it.
+ */
+#include "support/axis-set.h"
+
+static pare_status merge(pare_match *m, void *data)
+{
+    (void)data;
+    axis_set first = axis_set_of(pare_bound_node(m, "inner"), pare_bound(m, "inner"));
+    axis_set second = axis_set_of(pare_root(m), pare_bound(m, "y"));
+    axis_set both = axis_set_join(second, first);
+    if (!both)
+        return pare_reject(m, "the axes must be constant, and negative ones need a known rank");
+
+    axis_set_apply(pare_edit(m, pare_root(m)), pare_bound(m, "x"), both);
+    return pare_commit(m);
+}
+
+static pare_status init(pare_registry *r)
+{
+    return pare_add_rule(r,
+                         "inner! = Unsqueeze(x, _?)\n"
+                         "y = Unsqueeze(inner, _?)",
+                         merge, NULL);
+}
+
+PARE_PLUGIN("merge-unsqueezes", "Join two Unsqueezes in a row", init);

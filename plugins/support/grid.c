@@ -1,0 +1,103 @@
+#include "support/grid.h"
+
+#include "support/no-op.h"
+#include "support/slice.h"
+
+enum { MAX_STEPS_BACK = 16, CHUNK = 256 };
+
+bool tensor_counts_along(const pare_tensor *tensor, int axis, size_t first, size_t step)
+{
+    size_t count = pare_tensor_count(tensor);
+    if (count == 0 || axis >= pare_tensor_rank(tensor))
+        return false;
+
+    const int64_t *dims = pare_tensor_dims(tensor);
+    size_t stride = 1;
+    for (int i = axis + 1; i < pare_tensor_rank(tensor); i++)
+        stride *= (size_t)dims[i];
+
+    int64_t chunk[CHUNK];
+    for (size_t i = first; i < count;) {
+        size_t start = i;
+        size_t length = count - start < CHUNK ? count - start : CHUNK;
+        if (!pare_tensor_read_as(tensor, start, length, PARE_INT64, chunk))
+            return false;
+        for (; i < start + length; i += step) {
+            if (chunk[i - start] != (int64_t)(i / stride % (size_t)dims[axis]))
+                return false;
+        }
+    }
+    return true;
+}
+
+static pare_dim stride_of(const pare_value *value, int axis)
+{
+    size_t later_axes = (size_t)(pare_value_rank(value) - axis - 1);
+    return pare_dim_product(pare_value_dims(value) + axis + 1, later_axes);
+}
+
+/* Each of these gives the axis of the node's input that becomes `axis`, or PARE_UNKNOWN. */
+
+static int axis_before_reshape(const pare_value *input, const pare_value *output, int axis)
+{
+    for (int i = 0; i < pare_value_rank(input); i++) {
+        if (pare_dim_equal(pare_value_dim(input, i), pare_value_dim(output, axis)) == PARE_YES &&
+            pare_dim_equal(stride_of(input, i), stride_of(output, axis)) == PARE_YES)
+            return i;
+    }
+    return PARE_UNKNOWN;
+}
+
+static int axis_before_expand(const pare_value *input, const pare_value *output, int axis)
+{
+    int before = axis - (pare_value_rank(output) - pare_value_rank(input));
+    if (before < 0)
+        return PARE_UNKNOWN;
+    pare_truth is_kept =
+        pare_dim_equal(pare_value_dim(input, before), pare_value_dim(output, axis));
+    return is_kept == PARE_YES ? before : PARE_UNKNOWN;
+}
+
+static int axis_before_slice(const pare_node *node, int axis)
+{
+    struct slice slice;
+    if (!slice_read(node, &slice))
+        return PARE_UNKNOWN;
+    for (int i = 0; i < slice.count; i++) {
+        if (slice.axes[i] == axis && (slice.steps[i] != 1 || !pare_dim_is(slice.starts[i], 0)))
+            return PARE_UNKNOWN;
+    }
+    return axis;
+}
+
+static int axis_before(const pare_node *node, int axis)
+{
+    const pare_value *input = pare_node_input(node, 0);
+    if (pare_node_is(node, "Reshape|Unsqueeze|Squeeze|Flatten"))
+        return axis_before_reshape(input, pare_node_output(node, 0), axis);
+    if (pare_node_is(node, "Expand"))
+        return axis_before_expand(input, pare_node_output(node, 0), axis);
+    return axis_before_slice(node, axis);
+}
+
+bool counts_along(const pare_value *value, int axis)
+{
+    if (!pare_dtype_is_integer(pare_value_dtype(value)))
+        return false;
+
+    for (int step = 0; step < MAX_STEPS_BACK; step++) {
+        if (axis < 0 || axis >= pare_value_rank(value))
+            return false;
+        if (pare_dim_is(pare_value_dim(value, axis), 1) && is_filled_with(value, 0))
+            return true;
+        if (pare_value_constant(value))
+            return tensor_counts_along(pare_value_constant(value), axis, 0, 1);
+
+        const pare_node *node = pare_value_producer(value);
+        if (pare_node_is(node, "Range"))
+            return operand_is_all(node, "start", 0) && operand_is_all(node, "delta", 1);
+        axis = axis_before(node, axis);
+        value = pare_node_input(node, 0);
+    }
+    return false;
+}
