@@ -1,13 +1,16 @@
 /* Dims: integer expressions over sizes that are only known when the model runs.
  *
  * A dim is a constant, an expression such as `past + seq`, or unknown. It is passed by value,
- * and lives as long as its model. Every symbol is a size, so it is 0 or more. An unknown dim
+ * and lives as long as its model. Every symbol is a size, from 0 to PARE_MAX_SIZE. An unknown dim
  * equals nothing, not even itself; arithmetic that overflows or grows too large gives one.
  */
 #ifndef ONNXPARE_DIM_H
 #define ONNXPARE_DIM_H
 
 #include <onnxpare/base.h>
+
+/* No axis is taken to be longer: 2^48 elements fill the address space of a 64-bit machine. */
+#define PARE_MAX_SIZE (INT64_C(1) << 48)
 
 PARE_BEGIN_DECLS
 
@@ -52,6 +55,8 @@ PARE_API uint64_t pare_dim_hash(pare_dim dim);
 PARE_API pare_truth pare_dim_equal(pare_dim a, pare_dim b);
 PARE_API pare_truth pare_dim_less(pare_dim a, pare_dim b);
 PARE_API pare_truth pare_dim_at_most(pare_dim a, pare_dim b);
+/* Whether the dim provably lies in [low, high] as long as no symbol exceeds `largest_size`. */
+PARE_API bool pare_dim_stays_within(pare_dim dim, int64_t largest_size, int64_t low, int64_t high);
 
 /* The name of a dim that is one named symbol; else NULL. */
 PARE_API const char *pare_dim_name(pare_dim dim);
