@@ -12,9 +12,10 @@ static bool moves_only_ones(const pare_node *transpose, struct permutation *perm
            permutation_keeps_order(permutation, pare_node_input(transpose, 0));
 }
 
-static bool copies_size(const pare_node *reshape, pare_dim entry)
+static bool may_copy_size(const pare_node *reshape, pare_dim entry)
 {
-    return pare_dim_is(entry, 0) && !pare_node_int(reshape, "allowzero", 0);
+    return pare_dim_equal(entry, pare_dim_of(0)) != PARE_NO &&
+           !pare_node_int(reshape, "allowzero", 0);
 }
 
 static pare_status merge_before(pare_match *m, void *data)
@@ -29,8 +30,7 @@ static pare_status merge_before(pare_match *m, void *data)
     if (count < 0)
         return pare_reject(m, "the target is not known");
     for (int i = 0; i < count && i < permutation.rank; i++) {
-        bool may_copy = !pare_dim_is_known(target[i]) || copies_size(pare_root(m), target[i]);
-        if (may_copy && permutation.axes[i] != i)
+        if (may_copy_size(pare_root(m), target[i]) && permutation.axes[i] != i)
             return pare_reject(m, "the target may copy the size of an axis that moves");
     }
 
@@ -53,7 +53,7 @@ static pare_status merge_after(pare_match *m, void *data)
     int64_t permuted[PARE_MAX_RANK];
     for (int i = 0; i < permutation.rank; i++) {
         permuted[i] = target[permutation.axes[i]];
-        if (copies_size(reshape, pare_dim_of(permuted[i])) && permutation.axes[i] != i)
+        if (may_copy_size(reshape, pare_dim_of(permuted[i])) && permutation.axes[i] != i)
             return pare_reject(m, "the target copies the size of an axis that moves");
     }
 
