@@ -2,6 +2,7 @@
  *
  * This plugin is loaded without being listed. It uses the same registry as a vendor's would.
  */
+#include "ops/evaluate/evaluate.h"
 #include "ops/table/table.h"
 
 static pare_status init(pare_registry *r)
@@ -9,6 +10,7 @@ static pare_status init(pare_registry *r)
     add_definitions(r);
     add_operands(r);
     add_emitted_dtypes(r);
+    add_evaluators(r);
     return PARE_OK;
 }
 

@@ -1,0 +1,194 @@
+/* Cast, CastLike and BitCast. Large results are lazy. */
+#include "ops/evaluate/evaluation.h"
+#include "ops/evaluate/minifloat.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { E8M0_BIAS = 127, E8M0_NAN = 255 };
+
+struct conversion {
+    pare_dtype from;
+    pare_dtype to;
+    bool saturates;
+    bool takes_infinity;
+    double round_up_from; /* for float8e8m0: the least mantissa in [1, 2) that rounds up */
+};
+
+static bool is_signed_narrow(pare_dtype dtype)
+{
+    return dtype == PARE_INT4 || dtype == PARE_INT2;
+}
+
+static bool is_narrow(pare_dtype dtype)
+{
+    return !pare_dtype_is_ordinary(dtype) && pare_dtype_bits(dtype) <= 8;
+}
+
+static double decode(pare_dtype dtype, unsigned code)
+{
+    const struct minifloat *format = minifloat_of(dtype);
+    if (format)
+        return minifloat_decode(format, code);
+    if (dtype == PARE_FLOAT8E8M0)
+        return code == E8M0_NAN ? NAN : ldexp(1, (int)code - E8M0_BIAS);
+
+    double range = 1U << pare_dtype_bits(dtype);
+    return is_signed_narrow(dtype) && code >= range / 2 ? code - range : code;
+}
+
+static bool encode_power_of_two(const struct conversion *conversion, double real, unsigned *code)
+{
+    if (!(real >= 0x1p-126 && real <= 0x1p127))
+        return false;
+    int exponent = ilogb(real);
+    *code = exponent + E8M0_BIAS + (ldexp(real, -exponent) >= conversion->round_up_from);
+    return true;
+}
+
+/* Runtimes disagree on how a fraction rounds, and on what is out of range. */
+static bool encode_integer(pare_dtype dtype, double real, unsigned *code)
+{
+    unsigned range = 1U << pare_dtype_bits(dtype);
+    double lowest = is_signed_narrow(dtype) ? range / -2.0 : 0;
+    if (real != trunc(real) || real < lowest || real >= lowest + range)
+        return false;
+    *code = (unsigned)(int)real % range;
+    return true;
+}
+
+static bool encode(const struct conversion *conversion, double real, unsigned *code)
+{
+    /* Runtimes go through a float, and a second rounding could change the result. */
+    if (!isnan(real) && real != pare_dtype_round(PARE_FLOAT, real))
+        return false;
+    if (isinf(real) && !conversion->takes_infinity)
+        return false;
+
+    const struct minifloat *format = minifloat_of(conversion->to);
+    if (format)
+        return minifloat_encode(format, real, conversion->saturates, code);
+    if (conversion->to == PARE_FLOAT8E8M0)
+        return encode_power_of_two(conversion, real, code);
+    return encode_integer(conversion->to, real, code);
+}
+
+/* Narrow elements fill a byte from its low bits up. */
+static bool read_reals(const pare_tensor *source, size_t first, size_t count, double *reals)
+{
+    pare_dtype dtype = pare_tensor_dtype(source);
+    if (!is_narrow(dtype))
+        return pare_tensor_read_as(source, first, count, PARE_DOUBLE, reals);
+
+    size_t bits = pare_dtype_bits(dtype);
+    size_t skipped = first % (8 / bits);
+    unsigned char bytes[CHUNK];
+    if (!pare_tensor_read(source, first - skipped, count + skipped, bytes))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t bit = (skipped + i) * bits;
+        reals[i] = decode(dtype, (bytes[bit / 8] >> bit % 8) % (1U << bits));
+    }
+    return true;
+}
+
+static bool write_reals(const struct conversion *conversion, const double *reals, size_t count,
+                        unsigned char *out)
+{
+    if (!is_narrow(conversion->to))
+        return pare_convert(PARE_DOUBLE, reals, conversion->to, out, count);
+
+    size_t bits = pare_dtype_bits(conversion->to);
+    memset(out, 0, (count * bits + 7) / 8);
+    for (size_t i = 0; i < count; i++) {
+        unsigned code = 0;
+        if (!encode(conversion, reals[i], &code))
+            return false;
+        out[i * bits / 8] |= code << (i * bits % 8);
+    }
+    return true;
+}
+
+static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
+                 void *out)
+{
+    const struct conversion *conversion = context;
+    if (!is_narrow(conversion->from) && !is_narrow(conversion->to))
+        return pare_tensor_read_as(sources[0], first, count, conversion->to, out);
+
+    for (size_t done = 0; done < count; done += CHUNK) {
+        double reals[CHUNK];
+        size_t size = chunk_size(done, count);
+        unsigned char *target = (unsigned char *)out + done / 8 * pare_dtype_bits(conversion->to);
+        if (!read_reals(sources[0], first + done, size, reals) ||
+            !write_reals(conversion, reals, size, target))
+            return false;
+    }
+    return true;
+}
+
+static struct conversion conversion_of(const struct evaluation *e)
+{
+    struct conversion conversion = {.from = pare_tensor_dtype(e->x),
+                                    .to = e->dtype,
+                                    .saturates = pare_node_int(e->node, "saturate", 1),
+                                    .round_up_from = nextafter(1, 2)};
+    if (attribute_is(e, "round_mode", "nearest"))
+        conversion.round_up_from = 1.5;
+    if (attribute_is(e, "round_mode", "down"))
+        conversion.round_up_from = 2;
+
+    /* Until opset 24, an infinity saturated to NaN in these two. Runtimes follow either rule. */
+    bool has_changed = e->dtype == PARE_FLOAT8E4M3FNUZ || e->dtype == PARE_FLOAT8E5M2FNUZ;
+    conversion.takes_infinity =
+        !has_changed || !conversion.saturates || pare_node_opset(e->node) >= 24;
+    return conversion;
+}
+
+static const pare_tensor *cast(struct evaluation *e)
+{
+    struct conversion conversion = conversion_of(e);
+    pare_dtype from = conversion.from;
+    pare_dtype to = conversion.to;
+    if (!shapes_equal(&e->input, &e->shape))
+        return refuse_malformed(e);
+    if (from == to)
+        return e->x;
+    if (!(pare_dtype_is_ordinary(from) || is_narrow(from)) ||
+        !(pare_dtype_is_ordinary(to) || is_narrow(to)))
+        return refuse(e, "it is not evaluated for this element type");
+
+    bool truncates = pare_dtype_is_float(from) && pare_dtype_is_integer(to);
+    if (!truncates && !is_narrow(from) && !is_narrow(to))
+        return pare_tensor_cast(e->m, e->x, to);
+    struct recipe recipe = {.fill = fill,
+                            .sources = &e->x,
+                            .source_count = 1,
+                            .context = &conversion,
+                            .context_size = sizeof conversion,
+                            .may_be_undefined = !pare_dtype_is_float(to)};
+    return spend(e, (double)e->count) ? derive(e, &recipe) : NULL;
+}
+
+static bool copy_bits(const pare_tensor *const *sources, const void *context, size_t first,
+                      size_t count, void *out)
+{
+    (void)context;
+    return pare_tensor_read(sources[0], first, count, out);
+}
+
+static const pare_tensor *bit_cast(struct evaluation *e)
+{
+    if (pare_dtype_bits(pare_tensor_dtype(e->x)) != pare_dtype_bits(e->dtype) ||
+        !shapes_equal(&e->input, &e->shape))
+        return refuse_malformed(e);
+    if (e->dtype == PARE_BOOL)
+        return refuse(e, "not every byte is a bool");
+    return derive(e, &(struct recipe){.fill = copy_bits, .sources = &e->x, .source_count = 1});
+}
+
+const struct evaluator cast_evaluators[] = {
+    {"BitCast", 1, .evaluate = bit_cast},
+    {"Cast CastLike", 1, .evaluate = cast},
+    {0},
+};

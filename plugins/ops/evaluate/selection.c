@@ -1,0 +1,272 @@
+#include "ops/evaluate/selection.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FILLER = -1, /* in place of an index or an offset */
+    CACHE_BYTES = 4096,
+    READ_STEPS = 128 /* what a read from the disk costs */
+};
+
+/* A selection whose last axes, which it takes whole, have been joined into blocks. */
+struct plan {
+    struct selection selection;
+    size_t block;
+    size_t element_size;
+    bool is_listed;
+    int64_t list[]; /* indices on the last axis, in place of its pick */
+};
+
+/* Spares short runs of elements a read each. */
+struct cache {
+    const pare_tensor *source;
+    size_t element_size;
+    size_t first;
+    size_t count;
+    _Alignas(number) unsigned char bytes[CACHE_BYTES];
+};
+
+static bool read_run(struct cache *cache, size_t first, size_t count, void *out)
+{
+    if (first < cache->first || first + count > cache->first + cache->count) {
+        size_t capacity = CACHE_BYTES / cache->element_size;
+        size_t start = first / capacity * capacity;
+        if (first + count > start + capacity)
+            return pare_tensor_read(cache->source, first, count, out);
+
+        size_t left = pare_tensor_count(cache->source) - start;
+        cache->first = start;
+        cache->count = left < capacity ? left : capacity;
+        if (!pare_tensor_read(cache->source, start, cache->count, cache->bytes))
+            return false;
+    }
+    size_t size = cache->element_size;
+    memcpy(out, cache->bytes + (first - cache->first) * size, count * size);
+    return true;
+}
+
+static int64_t wrap(int64_t index, int64_t size)
+{
+    return size == 1 ? 0 : (index % size + size) % size;
+}
+
+static int64_t source_index(const struct plan *plan, int axis, int64_t place)
+{
+    const struct selection *selection = &plan->selection;
+    if (plan->is_listed && axis == selection->to.rank - 1)
+        return plan->list[place];
+
+    const struct pick *pick = &selection->picks[axis];
+    int64_t size = selection->from.dims[axis];
+    int64_t index = pick->start + place * pick->step;
+    if (index >= 0 && index < size)
+        return index;
+    switch (pick->beyond) {
+    case BEYOND_EDGE: return index < 0 ? 0 : size - 1;
+    case BEYOND_REFLECT: return index < 0 ? -index : 2 * (size - 1) - index;
+    case BEYOND_WRAP: return wrap(index, size);
+    default: return FILLER;
+    }
+}
+
+/* Where a row of blocks starts in the source, in blocks. */
+static int64_t source_row(const struct plan *plan, size_t row)
+{
+    const struct selection *selection = &plan->selection;
+    int last = selection->to.rank - 1;
+    int64_t stride = selection->from.dims[last];
+    int64_t offset = 0;
+    for (int axis = last - 1; axis >= 0; axis--) {
+        size_t size = (size_t)selection->to.dims[axis];
+        int64_t index = source_index(plan, axis, (int64_t)(row % size));
+        if (index == FILLER)
+            return FILLER;
+        offset += index * stride;
+        stride *= selection->from.dims[axis];
+        row /= size;
+    }
+    return offset;
+}
+
+static void write_filler(const struct plan *plan, size_t count, unsigned char *out)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * plan->element_size, plan->selection.filler, plan->element_size);
+}
+
+static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
+                 void *out)
+{
+    const struct plan *plan = context;
+    int last = plan->selection.to.rank - 1;
+    size_t columns = (size_t)plan->selection.to.dims[last];
+    struct cache cache;
+    cache.source = sources[0];
+    cache.element_size = plan->element_size;
+    cache.first = cache.count = 0;
+
+    unsigned char *target = out;
+    size_t skipped = first % plan->block;
+    size_t column = first / plan->block % columns;
+    for (size_t row = first / plan->block / columns; count > 0; row++, column = 0) {
+        int64_t start = source_row(plan, row);
+        for (; column < columns && count > 0; column++, skipped = 0) {
+            size_t run = plan->block - skipped < count ? plan->block - skipped : count;
+            int64_t index = source_index(plan, last, (int64_t)column);
+            if (start == FILLER || index == FILLER)
+                write_filler(plan, run, target);
+            else if (!read_run(&cache, (start + index) * plan->block + skipped, run, target))
+                return false;
+            target += run * plan->element_size;
+            count -= run;
+        }
+    }
+    return true;
+}
+
+/* Whether all the indices of a pick stand for something. Doubles cannot overflow. */
+static bool pick_is_valid(const struct pick *pick, int64_t from, int64_t to)
+{
+    double start = (double)pick->start;
+    double end = start + (double)(to - 1) * (double)pick->step;
+    double low = fmin(start, end);
+    double high = fmax(start, end);
+    double top = (double)(from - 1);
+    if (low < -0x1p52 || high > 0x1p52)
+        return false;
+
+    switch (pick->beyond) {
+    case BEYOND_ERROR: return low >= 0 && high <= top;
+    case BEYOND_REFLECT: return from > 0 && low >= -top && high <= 2 * top;
+    case BEYOND_FILLER: return true;
+    default: return from > 0;
+    }
+}
+
+static bool takes_whole(const struct selection *selection, int axis)
+{
+    const struct pick *pick = &selection->picks[axis];
+    return pick->start == 0 && pick->step == 1 &&
+           selection->from.dims[axis] == selection->to.dims[axis];
+}
+
+/* `list`, unless NULL, has an index for each place along the axis `rank - 1`. */
+static const pare_tensor *run_plan(struct evaluation *e, const pare_tensor *source,
+                                   const struct selection *selection, int rank, const int64_t *list)
+{
+    pare_dtype dtype = pare_tensor_dtype(source);
+    if (pare_dtype_bits(dtype) < 8)
+        return refuse(e, "its elements are narrower than a byte");
+    if (!spend(e, (double)shape_span(&selection->to, 0, rank)))
+        return NULL;
+
+    size_t list_size = list ? (size_t)selection->to.dims[rank - 1] * sizeof *list : 0;
+    struct plan *plan = reserve(e, 1, sizeof *plan + list_size);
+    if (!plan)
+        return NULL;
+    plan->selection = *selection;
+    plan->selection.to.rank = rank;
+    plan->block = shape_span(&selection->to, rank, selection->to.rank);
+    plan->element_size = pare_dtype_bits(dtype) / 8;
+    plan->is_listed = list != NULL;
+    if (list)
+        memcpy(plan->list, list, list_size);
+    return pare_tensor_lazy(e->m, dtype, selection->to.rank, selection->to.dims, fill, &source, 1,
+                            plan, sizeof *plan + list_size);
+}
+
+static const pare_tensor *empty_like(struct evaluation *e, const pare_tensor *source,
+                                     const struct shape *shape)
+{
+    void *data = NULL;
+    return pare_tensor_new(e->m, pare_tensor_dtype(source), shape->rank, shape->dims, &data);
+}
+
+struct selection select_all(const struct shape *from, const struct shape *to)
+{
+    struct selection selection = {.from = *from, .to = *to};
+    for (int axis = 0; axis < to->rank; axis++)
+        selection.picks[axis].step = 1;
+    return selection;
+}
+
+const pare_tensor *apply_selection(struct evaluation *e, const pare_tensor *source,
+                                   const struct selection *selection)
+{
+    int rank = selection->to.rank;
+    if (selection->from.rank != rank || !shape_is_moderate(&selection->to))
+        return refuse_malformed(e);
+    if (shape_count(&selection->to) == 0)
+        return empty_like(e, source, &selection->to);
+    for (int axis = 0; axis < rank; axis++) {
+        const struct pick *pick = &selection->picks[axis];
+        if (!pick_is_valid(pick, selection->from.dims[axis], selection->to.dims[axis]))
+            return refuse(e, "it reaches too far beyond its input");
+    }
+
+    while (rank > 0 && takes_whole(selection, rank - 1))
+        rank--;
+    if (rank == 0)
+        return reshape_to(e, source, &selection->to);
+    return run_plan(e, source, selection, rank, NULL);
+}
+
+const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
+                              const struct shape *from, int axis, const int64_t *indices,
+                              size_t count)
+{
+    int64_t *list = reserve(e, count, sizeof *list);
+    if (!source || !indices || !list)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        list[i] = indices[i];
+        if (!normalize_index(&list[i], from->dims[axis]))
+            return refuse(e, "an index is out of range");
+    }
+
+    struct selection selection = select_all(from, from);
+    selection.to.dims[axis] = (int64_t)count;
+    if (!shape_is_moderate(&selection.to))
+        return refuse_malformed(e);
+    if (shape_count(&selection.to) == 0)
+        return empty_like(e, source, &selection.to);
+
+    bool rows_are_cached = shape_span(from, axis, from->rank) * sizeof(number) <= CACHE_BYTES;
+    double reads = rows_are_cached ? 0 : (double)shape_span(&selection.to, 0, axis + 1);
+    if (!spend(e, reads * READ_STEPS))
+        return NULL;
+    return run_plan(e, source, &selection, axis + 1, list);
+}
+
+const pare_tensor *broadcast_to(struct evaluation *e, const pare_tensor *source,
+                                const struct shape *shape)
+{
+    if (!source)
+        return refuse_malformed(e);
+    int missing = shape->rank - pare_tensor_rank(source);
+    if (missing < 0)
+        return refuse_malformed(e);
+
+    struct selection selection = select_all(shape, shape);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t size = axis < missing ? 1 : pare_tensor_dims(source)[axis - missing];
+        if (size != 1 && size != shape->dims[axis])
+            return refuse_malformed(e);
+        selection.from.dims[axis] = size;
+        selection.picks[axis].beyond = BEYOND_EDGE;
+    }
+    return apply_selection(e, source, &selection);
+}
+
+const pare_tensor *reshape_to(struct evaluation *e, const pare_tensor *source,
+                              const struct shape *shape)
+{
+    if (!source || pare_tensor_count(source) != shape_count(shape))
+        return refuse_malformed(e);
+
+    struct shape before = shape_of(source);
+    if (shapes_equal(&before, shape))
+        return source;
+    return pare_tensor_reshape(e->m, source, shape->rank, shape->dims);
+}

@@ -1,0 +1,89 @@
+#include "ops/evaluate/shape.h"
+
+#include <string.h>
+
+struct shape shape_of(const pare_tensor *tensor)
+{
+    struct shape shape = {.rank = pare_tensor_rank(tensor)};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = pare_tensor_dims(tensor)[axis];
+    return shape;
+}
+
+struct shape shape_part(const struct shape *shape, int first, int end)
+{
+    struct shape part = {0};
+    for (int axis = first; axis < end; axis++)
+        part.dims[part.rank++] = shape->dims[axis];
+    return part;
+}
+
+size_t shape_count(const struct shape *shape)
+{
+    return shape_span(shape, 0, shape->rank);
+}
+
+size_t shape_span(const struct shape *shape, int first, int end)
+{
+    size_t span = 1;
+    for (int axis = first; axis < end; axis++)
+        span *= (size_t)shape->dims[axis];
+    return span;
+}
+
+bool shapes_equal(const struct shape *a, const struct shape *b)
+{
+    return a->rank == b->rank && memcmp(a->dims, b->dims, a->rank * sizeof *a->dims) == 0;
+}
+
+bool shape_is_moderate(const struct shape *shape)
+{
+    double product = 1;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (shape->dims[axis] < 0)
+            return false;
+        if (shape->dims[axis] > 0)
+            product *= (double)shape->dims[axis];
+    }
+    return product < (double)SIZE_MAX / 64;
+}
+
+bool next_place(const struct shape *shape, int64_t *place)
+{
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+        if (++place[axis] < shape->dims[axis])
+            return true;
+        place[axis] = 0;
+    }
+    return false;
+}
+
+size_t place_offset(const struct shape *shape, const int64_t *place)
+{
+    size_t offset = 0;
+    for (int axis = 0; axis < shape->rank; axis++)
+        offset = offset * (size_t)shape->dims[axis] + (size_t)place[axis];
+    return offset;
+}
+
+bool normalize_index(int64_t *index, int64_t size)
+{
+    if (*index < -size || *index >= size)
+        return false;
+    if (*index < 0)
+        *index += size;
+    return true;
+}
+
+struct lanes lanes_along(const struct shape *shape, int first, int end)
+{
+    size_t stride = shape_span(shape, end, shape->rank);
+    return (struct lanes){.count = shape_span(shape, 0, first) * stride,
+                          .length = shape_span(shape, first, end),
+                          .stride = stride};
+}
+
+size_t lane_start(const struct lanes *lanes, size_t lane)
+{
+    return lane / lanes->stride * lanes->stride * lanes->length + lane % lanes->stride;
+}
