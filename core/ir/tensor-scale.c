@@ -4,6 +4,7 @@
  */
 #include "ir/ir.h"
 #include "ir/tensor-make.h"
+#include "match/callback.h"
 
 #include <math.h>
 #include <stdlib.h>
