@@ -10,7 +10,7 @@ static pare_status eliminate(pare_match *m, void *data)
     (void)data;
     if (!keeps_shape(pare_root(m)))
         return pare_reject(m, "the Gather may change the shape");
-    if (!counts_along(pare_node_input(pare_root(m), 1), 0))
+    if (!pare_dim_is(count_start(pare_node_input(pare_root(m), 1), 0), 0))
         return pare_reject(m, "the indices must count up from 0");
     return commit_bypass(m);
 }

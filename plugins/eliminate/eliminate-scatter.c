@@ -1,27 +1,92 @@
 /* ScatterND(data, indices, updates) -> updates
+ *                                   -> Concat(Slice(data), updates, Slice(data))
  *
- * This is how `x[:, :] = y` is exported. When the updates have the shape of the data, and each
- * row of the indices names its own position, every element is overwritten in place.
+ * This is how `x[:, :] = y` and `x[:, 2:5] = y` are exported: the indices are a grid that counts
+ * along each axis. The updates then overwrite everything, or one stretch of one axis.
  */
 #include "support/cut.h"
 #include "support/grid.h"
+#include "support/slice.h"
 
 #include <string.h>
 
-/* Whether indices[..., axis] counts along that axis. The last axis has `depth` entries. */
-static bool coordinate_counts(const pare_value *indices, int depth, int axis)
+/* Where indices[..., axis] starts to count along that axis. The last axis has `depth` entries. */
+static pare_dim first_index(const pare_value *indices, int depth, int axis)
 {
     const pare_tensor *constant = pare_value_constant(indices);
     if (constant)
-        return tensor_counts_along(constant, axis, (size_t)axis, (size_t)depth);
+        return tensor_count_start(constant, axis, (size_t)axis, (size_t)depth);
     if (depth == 1)
-        return counts_along(indices, 0);
+        return count_start(indices, 0);
 
     const pare_node *concat = pare_value_producer(indices);
-    if (!pare_node_is(concat, "Concat") || !works_on_axis(concat, depth))
-        return false;
     const pare_value *coordinate = pare_node_input(concat, (size_t)axis);
-    return pare_dim_is(pare_value_dim(coordinate, -1), 1) && counts_along(coordinate, axis);
+    if (!pare_node_is(concat, "Concat") || !works_on_axis(concat, depth) ||
+        !pare_dim_is(pare_value_dim(coordinate, -1), 1))
+        return pare_dim_unknown();
+    return count_start(coordinate, axis);
+}
+
+/* How many nodes, at least, go when the indices are no longer read. */
+static size_t count_own_nodes(const pare_value *indices)
+{
+    const pare_node *producer = pare_value_producer(indices);
+    if (!producer || !pare_only_user(indices))
+        return 0;
+
+    for (size_t i = 0; i < pare_node_input_count(producer); i++) {
+        const pare_value *part = pare_node_input(producer, i);
+        if (pare_only_user(part) && pare_node_output_count(pare_value_producer(part)) == 1)
+            return 2;
+    }
+    return 1;
+}
+
+/* A place on an axis as a Slice takes it: a constant that counts from the front or the back. */
+static bool as_bound(pare_dim place, pare_dim size, int64_t *bound)
+{
+    if (pare_dim_is_constant(place, bound))
+        return true;
+    return pare_dim_is_constant(pare_dim_sub(place, size), bound) && *bound < 0;
+}
+
+static pare_value *draft_slice(pare_match *m, const struct cut *cut, int64_t start, int64_t end)
+{
+    pare_node *slice = pare_new_node(m, "Slice", &cut->source, 1, 1);
+    pare_set_operand_ints(slice, "starts", &start, 1);
+    pare_set_operand_ints(slice, "ends", &end, 1);
+    pare_set_operand_ints(slice, "axes", &cut->axis, 1);
+    return pare_node_output(slice, 0);
+}
+
+static pare_status overwrite_stretch(pare_match *m, const struct cut *cut)
+{
+    pare_dim size = pare_value_dim(cut->source, cut->axis);
+    pare_dim end = pare_dim_add(cut->start, cut->length);
+    if (pare_dim_at_most(end, size) != PARE_YES)
+        return pare_reject(m, "the indices may pass the end of the axis");
+
+    int64_t head_end = 0;
+    int64_t tail_start = 0;
+    bool has_head = !pare_dim_is(cut->start, 0);
+    bool has_tail = pare_dim_equal(end, size) != PARE_YES;
+    if (!as_bound(cut->start, size, &head_end) || (has_tail && !as_bound(end, size, &tail_start)))
+        return pare_reject(m, "the stretch must lie at a constant distance from an end");
+    if (count_own_nodes(pare_bound(m, "indices")) < (size_t)has_head + has_tail)
+        return pare_reject(m, "the Slices would be more nodes than the indices take");
+    if (!pare_can_emit(m, "Slice", pare_value_dtype(cut->source)))
+        return pare_reject(m, "runtimes have no Slice for the element type");
+
+    pare_value *parts[3];
+    size_t count = 0;
+    if (has_head)
+        parts[count++] = draft_slice(m, cut, 0, head_end);
+    parts[count++] = pare_bound(m, "updates");
+    if (has_tail)
+        parts[count++] = draft_slice(m, cut, tail_start, INT64_MAX);
+    pare_node *concat = pare_new_node(m, "Concat", parts, count, 1);
+    pare_set_int(concat, "axis", cut->axis);
+    return pare_commit_as(m, pare_node_output(concat, 0));
 }
 
 static pare_status eliminate(pare_match *m, void *data)
@@ -30,20 +95,27 @@ static pare_status eliminate(pare_match *m, void *data)
     if (strcmp(pare_node_string(pare_root(m), "reduction", "none"), "none") != 0)
         return pare_reject(m, "the updates are combined with the data");
 
-    pare_value *updates = pare_bound(m, "updates");
-    if (!pare_same_shape(pare_bound(m, "data"), updates))
-        return pare_reject(m, "the updates may cover only part of the data");
-
     const pare_value *indices = pare_bound(m, "indices");
     int depth = pare_value_rank(indices) - 1;
     if (depth < 1 || !pare_dim_is(pare_value_dim(indices, -1), depth))
         return pare_reject(m, "the indices must have one axis for each axis that they address");
 
+    struct cut cut = {.source = pare_bound(m, "data"), .axis = PARE_UNKNOWN};
     for (int axis = 0; axis < depth; axis++) {
-        if (!coordinate_counts(indices, depth, axis))
-            return pare_reject(m, "the indices of axis %d must count up from 0", axis);
+        pare_dim size = pare_value_dim(cut.source, axis);
+        pare_dim start = index_from_front(first_index(indices, depth, axis), size);
+        pare_dim length = pare_value_dim(indices, axis);
+        if (!pare_dim_is_known(start))
+            return pare_reject(m, "the indices of axis %d must count up along it", axis);
+        if (pare_dim_is(start, 0) && pare_dim_equal(length, size) == PARE_YES)
+            continue;
+        if (cut.axis != PARE_UNKNOWN)
+            return pare_reject(m, "the updates may cover only part of several axes");
+        cut = (struct cut){cut.source, axis, start, length};
     }
-    return pare_commit_as(m, updates);
+    if (cut.axis == PARE_UNKNOWN)
+        return pare_commit_as(m, pare_bound(m, "updates"));
+    return overwrite_stretch(m, &cut);
 }
 
 static pare_status init(pare_registry *r)
@@ -51,5 +123,5 @@ static pare_status init(pare_registry *r)
     return pare_add_rule(r, "y = ScatterND(data, indices, updates)", eliminate, NULL);
 }
 
-PARE_PLUGIN("eliminate-scatter", "Replace a ScatterND that overwrites everything by its updates",
+PARE_PLUGIN("eliminate-scatter", "Remove a ScatterND that overwrites everything, or one stretch",
             init);

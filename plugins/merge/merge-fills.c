@@ -1,7 +1,9 @@
 /* Mul(ConstantOfShape<value = v>(shape), c) -> Expand(Mul(v, c), shape)
+ * Reshape(ConstantOfShape(shape), target)    -> ConstantOfShape(target)
  *
  * An elementwise operator on one repeated number and on single constants gives one repeated
- * number. It is applied before the repeating, where `fold-constants` then computes it.
+ * number. It is applied before the repeating, where `fold-constants` then computes it. A number
+ * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
 #include <onnxpare/plugin.h>
 
@@ -58,8 +60,33 @@ static pare_status merge(pare_match *m, void *data)
     return pare_commit_as(m, pare_node_output(pare_emit(m, "all = Expand(number, shape)"), 0));
 }
 
+/* A target may also hold a -1, a 0 that copies, or a 1 that keeps a size. */
+static bool is_shape_of(const pare_value *target, const pare_value *value)
+{
+    pare_dim sizes[PARE_MAX_CONTENTS];
+    int count = pare_value_contents(target, sizes);
+    for (int i = 0; i < count; i++) {
+        if (pare_dim_equal(sizes[i], pare_value_dim(value, i)) != PARE_YES)
+            return false;
+    }
+    return count >= 0 && count == pare_value_rank(value);
+}
+
+static pare_status merge_shapes(pare_match *m, void *data)
+{
+    (void)data;
+    if (!is_shape_of(pare_bound(m, "target"), pare_bound(m, "y")))
+        return pare_reject(m, "the target must be the very shape of the result");
+    pare_emit(m, "y = ConstantOfShape<@filled>(target)");
+    return pare_commit(m);
+}
+
 static pare_status init(pare_registry *r)
 {
+    pare_add_rule(r,
+                  "filled! = ConstantOfShape(_)\n"
+                  "y = Reshape|Expand(filled, target)",
+                  merge_shapes, NULL);
     pare_add_rule(r, "filled = ConstantOfShape(shape)", merge, NULL);
     return pare_add_rule(r, "filled = Expand(_:const, shape)", merge, NULL);
 }

@@ -2,19 +2,6 @@
 
 #include "support/slice.h"
 
-/* Counts an index from the front; unknown where it might wrap around or be clamped at 0. */
-static pare_dim from_front(pare_dim index, pare_dim size)
-{
-    pare_truth is_negative = pare_dim_less(index, pare_dim_of(0));
-    if (is_negative == PARE_NO)
-        return index;
-
-    pare_dim wrapped = pare_dim_add(size, index);
-    if (is_negative == PARE_YES && pare_dim_less(wrapped, pare_dim_of(0)) == PARE_NO)
-        return wrapped;
-    return pare_dim_unknown();
-}
-
 static bool read_axis(const pare_node *node, int64_t *axis)
 {
     *axis = pare_node_int(node, "axis", 0);
@@ -35,7 +22,7 @@ static bool cut_of_slice(const pare_node *node, struct cut *cut)
             return false;
         narrowed++;
         cut->axis = slice.axes[i];
-        cut->start = from_front(slice.starts[i], pare_value_dim(cut->source, cut->axis));
+        cut->start = index_from_front(slice.starts[i], pare_value_dim(cut->source, cut->axis));
     }
     return narrowed == 1;
 }
@@ -60,10 +47,10 @@ static bool cut_of_gather(const pare_node *node, struct cut *cut)
         return false;
 
     pare_dim size = pare_value_dim(cut->source, cut->axis);
-    cut->start = from_front(indices[0], size);
+    cut->start = index_from_front(indices[0], size);
     for (int i = 1; i < count; i++) {
         pare_dim expected = pare_dim_add(cut->start, pare_dim_of(i));
-        if (pare_dim_equal(from_front(indices[i], size), expected) != PARE_YES)
+        if (pare_dim_equal(index_from_front(indices[i], size), expected) != PARE_YES)
             return false;
     }
     return true;

@@ -5,11 +5,13 @@
 
 enum { MAX_STEPS_BACK = 16, CHUNK = 256 };
 
-bool tensor_counts_along(const pare_tensor *tensor, int axis, size_t first, size_t step)
+pare_dim tensor_count_start(const pare_tensor *tensor, int axis, size_t first, size_t step)
 {
+    int64_t origin = 0;
     size_t count = pare_tensor_count(tensor);
-    if (count == 0 || axis >= pare_tensor_rank(tensor))
-        return false;
+    if (first >= count || axis >= pare_tensor_rank(tensor) ||
+        !pare_tensor_read_as(tensor, first, 1, PARE_INT64, &origin) || origin > INT32_MAX)
+        return pare_dim_unknown();
 
     const int64_t *dims = pare_tensor_dims(tensor);
     size_t stride = 1;
@@ -21,13 +23,29 @@ bool tensor_counts_along(const pare_tensor *tensor, int axis, size_t first, size
         size_t start = i;
         size_t length = count - start < CHUNK ? count - start : CHUNK;
         if (!pare_tensor_read_as(tensor, start, length, PARE_INT64, chunk))
-            return false;
+            return pare_dim_unknown();
         for (; i < start + length; i += step) {
-            if (chunk[i - start] != (int64_t)(i / stride % (size_t)dims[axis]))
-                return false;
+            if (chunk[i - start] != origin + (int64_t)(i / stride % (size_t)dims[axis]))
+                return pare_dim_unknown();
         }
     }
-    return true;
+    return pare_dim_of(origin);
+}
+
+/* The one number that a value repeats. */
+static pare_dim repeated_number(const pare_value *value)
+{
+    pare_dim contents[PARE_MAX_CONTENTS];
+    for (int step = 0; step < MAX_STEPS_BACK; step++) {
+        if (pare_value_contents(value, contents) == 1)
+            return contents[0];
+        if (is_filled_with(value, 0))
+            return pare_dim_of(0);
+        if (!pare_node_is(pare_value_producer(value), "Expand|Reshape|Unsqueeze|Squeeze|Flatten"))
+            break;
+        value = pare_node_input(pare_value_producer(value), 0);
+    }
+    return pare_dim_unknown();
 }
 
 static pare_dim stride_of(const pare_value *value, int axis)
@@ -58,46 +76,62 @@ static int axis_before_expand(const pare_value *input, const pare_value *output,
     return is_kept == PARE_YES ? before : PARE_UNKNOWN;
 }
 
-static int axis_before_slice(const pare_node *node, int axis)
+/* Also adds the number of elements that the Slice skips to `skipped`. */
+static int axis_before_slice(const pare_node *node, int axis, pare_dim *skipped)
 {
     struct slice slice;
     if (!slice_read(node, &slice))
         return PARE_UNKNOWN;
     for (int i = 0; i < slice.count; i++) {
-        if (slice.axes[i] == axis && (slice.steps[i] != 1 || !pare_dim_is(slice.starts[i], 0)))
+        if (slice.axes[i] != axis)
+            continue;
+        if (slice.steps[i] != 1)
             return PARE_UNKNOWN;
+        pare_dim size = pare_value_dim(pare_node_input(node, 0), axis);
+        *skipped = pare_dim_add(*skipped, index_from_front(slice.starts[i], size));
     }
     return axis;
 }
 
-static int axis_before(const pare_node *node, int axis)
+static int axis_before(const pare_node *node, int axis, pare_dim *skipped)
 {
     const pare_value *input = pare_node_input(node, 0);
     if (pare_node_is(node, "Reshape|Unsqueeze|Squeeze|Flatten"))
         return axis_before_reshape(input, pare_node_output(node, 0), axis);
     if (pare_node_is(node, "Expand"))
         return axis_before_expand(input, pare_node_output(node, 0), axis);
-    return axis_before_slice(node, axis);
+    return axis_before_slice(node, axis, skipped);
 }
 
-bool counts_along(const pare_value *value, int axis)
+static pare_dim range_start(const pare_node *range)
+{
+    pare_dim start;
+    if (pare_operand_dims(range, "start", &start, 1) != 1 || !operand_is_all(range, "delta", 1))
+        return pare_dim_unknown();
+    return start;
+}
+
+pare_dim count_start(const pare_value *value, int axis)
 {
     if (!pare_dtype_is_integer(pare_value_dtype(value)))
-        return false;
+        return pare_dim_unknown();
 
+    pare_dim skipped = pare_dim_of(0);
     for (int step = 0; step < MAX_STEPS_BACK; step++) {
         if (axis < 0 || axis >= pare_value_rank(value))
-            return false;
-        if (pare_dim_is(pare_value_dim(value, axis), 1) && is_filled_with(value, 0))
-            return true;
+            break;
+        pare_dim repeated = repeated_number(value);
+        if (pare_dim_is(pare_value_dim(value, axis), 1) && pare_dim_is_known(repeated))
+            return pare_dim_add(repeated, skipped);
         if (pare_value_constant(value))
-            return tensor_counts_along(pare_value_constant(value), axis, 0, 1);
+            return pare_dim_add(tensor_count_start(pare_value_constant(value), axis, 0, 1),
+                                skipped);
 
         const pare_node *node = pare_value_producer(value);
         if (pare_node_is(node, "Range"))
-            return operand_is_all(node, "start", 0) && operand_is_all(node, "delta", 1);
-        axis = axis_before(node, axis);
+            return pare_dim_add(range_start(node), skipped);
+        axis = axis_before(node, axis, &skipped);
         value = pare_node_input(node, 0);
     }
-    return false;
+    return pare_dim_unknown();
 }

@@ -59,3 +59,15 @@ bool slice_takes_whole_axis(const pare_node *node, const struct slice *slice, in
     bool keeps_order = slice->steps[i] > 0 || pare_dim_is(before, 1);
     return keeps_order && pare_dim_equal(before, after) == PARE_YES;
 }
+
+pare_dim index_from_front(pare_dim index, pare_dim size)
+{
+    pare_truth is_negative = pare_dim_less(index, pare_dim_of(0));
+    if (is_negative == PARE_NO)
+        return index;
+
+    pare_dim wrapped = pare_dim_add(size, index);
+    if (is_negative == PARE_YES && pare_dim_less(wrapped, pare_dim_of(0)) == PARE_NO)
+        return wrapped;
+    return pare_dim_unknown();
+}

@@ -16,5 +16,8 @@ struct slice {
 bool slice_read(const pare_node *node, struct slice *slice);
 /* Whether entry `i` of the node's operands provably takes all of its axis, in order. */
 bool slice_takes_whole_axis(const pare_node *node, const struct slice *slice, int i);
+/* An index into an axis of this size, counted from the front. Unknown when its sign is, and when
+ * it may lie before the first element. */
+pare_dim index_from_front(pare_dim index, pare_dim size);
 
 #endif
