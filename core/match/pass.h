@@ -36,7 +36,7 @@ struct pare_registry {
     const char *name;
     size_t index; /* among the pipeline's passes */
     pare_options *options;
-    struct pass_setup *setup; /* the pipeline's own record of the pass */
+    struct pare_pass *setup;  /* the pipeline's own record of the pass */
     size_t max_growth;        /* SIZE_MAX for no limit */
     bool as_function;
 

@@ -1,0 +1,165 @@
+/* Finding the folders of an installation, and the plugins in them. */
+#include "pipeline/pipeline.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char suffix[] = ".so";
+static const char operator_set_prefix[] = "ops-";
+
+struct plugin *plugin_find(const pare_pipeline *pipeline, const char *name)
+{
+    for (size_t i = 0; i < pipeline->plugins.count; i++) {
+        struct plugin *plugin = pipeline->plugins.items[i];
+        if (strcasecmp(plugin->name, name) == 0)
+            return plugin;
+    }
+    return NULL;
+}
+
+static struct plugin *new_plugin(pare_pipeline *pipeline, const char *name)
+{
+    struct arena *arena = &pipeline->arena;
+    struct plugin *plugin = arena_alloc(arena, sizeof *plugin);
+    if (!list_push(&pipeline->plugins, arena, plugin))
+        return NULL;
+    plugin->name = name;
+
+    if (strncmp(name, operator_set_prefix, strlen(operator_set_prefix)) != 0)
+        return pass_find(pipeline, name) || pass_define(pipeline, name, plugin) ? plugin : NULL;
+
+    pare_pass *set = arena_copy(arena, &(pare_pass){.name = name, .plugin = plugin}, sizeof *set);
+    return list_push(&pipeline->operator_sets, arena, set) ? plugin : NULL;
+}
+
+static bool add_plugin(pare_pipeline *pipeline, const char *folder, const char *file,
+                       bool is_preferred)
+{
+    char *name = lower_case(&pipeline->arena, file);
+    const char *path = arena_printf(&pipeline->arena, "%s/%s", folder, file);
+    if (!name || !path)
+        return false;
+    name[strlen(name) - strlen(suffix)] = '\0';
+
+    struct plugin *plugin = plugin_find(pipeline, name);
+    if (plugin && (plugin->is_preferred || plugin->descriptor))
+        return true;
+    if (!plugin)
+        plugin = new_plugin(pipeline, name);
+    if (!plugin)
+        return false;
+    plugin->path = path;
+    plugin->is_preferred = is_preferred;
+    return true;
+}
+
+static int is_plugin_file(const struct dirent *entry)
+{
+    const char *dot = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && dot && strcmp(dot, suffix) == 0;
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* Its plugins replace those of the same name, unless these are preferred or loaded.
+ * Returns 0 or an errno. */
+static int scan(pare_pipeline *pipeline, const char *folder, bool is_preferred)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_plugin_file, by_name);
+    if (count < 0)
+        return errno;
+
+    int cause = 0;
+    for (int i = 0; i < count; i++) {
+        if (cause == 0 && !add_plugin(pipeline, folder, entries[i]->d_name, is_preferred))
+            cause = ENOMEM;
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return cause;
+}
+
+/* Returns 0 or an errno. */
+static int add_folder(pare_pipeline *pipeline, const char *folder, bool is_preferred)
+{
+    char absolute[PATH_MAX];
+    if (!realpath(folder, absolute))
+        return errno;
+    int cause = scan(pipeline, absolute, is_preferred);
+    if (cause != 0)
+        return cause;
+
+    size_t index = is_preferred ? pipeline->preferred_folder_count : 0;
+    char *copy = arena_text(&pipeline->arena, absolute);
+    if (!list_insert(&pipeline->plugin_folders, &pipeline->arena, index, copy))
+        return ENOMEM;
+    pipeline->preferred_folder_count += is_preferred;
+    return 0;
+}
+
+pare_status folders_add(pare_pipeline *pipeline, const char *folder, struct place place,
+                        pare_error **error)
+{
+    int cause = add_folder(pipeline, folder, true);
+    if (cause != 0)
+        return place_error(place, error, "cannot read the plugin folder \"%s\": %s", folder,
+                           strerror(cause));
+    return PARE_OK;
+}
+
+/* As in PATH, the first folder wins and one that cannot be read is passed over. Unlike there,
+ * an empty entry is not the current folder. */
+static pare_status add_environment(pare_pipeline *pipeline, pare_error **error)
+{
+    const char *variable = getenv("ONNXPARE_PLUGIN_PATH");
+    if (!variable)
+        return PARE_OK;
+    char *folders = arena_printf(&pipeline->arena, ":%s", variable);
+    if (!folders)
+        return error_no_memory(error);
+
+    for (char *colon = strrchr(folders, ':'); colon; colon = strrchr(folders, ':')) {
+        if (add_folder(pipeline, colon + 1, false) == ENOMEM)
+            return error_no_memory(error);
+        *colon = '\0';
+    }
+    return PARE_OK;
+}
+
+/* A build tree keeps its plugins and pipelines in "uninstalled", beside the library. */
+static const char *uninstalled(struct arena *arena, const char *part)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    if (!dladdr(suffix, &library) || !realpath(library.dli_fname, path))
+        return NULL;
+    int length = (int)(strrchr(path, '/') - path);
+    const char *folder = arena_printf(arena, "%.*s/uninstalled/%s", length, path, part);
+    return folder && access(folder, F_OK) == 0 ? folder : NULL;
+}
+
+pare_status folders_find(pare_pipeline *pipeline, pare_error **error)
+{
+    const char *plugins = uninstalled(&pipeline->arena, "plugins");
+    const char *pipelines = uninstalled(&pipeline->arena, "conf");
+    if (plugins && pipelines) {
+        pipeline->pipeline_folders[0] = pipelines;
+    } else {
+        plugins = PARE_PLUGINDIR;
+        pipeline->pipeline_folders[0] = PARE_SYSCONFDIR;
+        pipeline->pipeline_folders[1] = PARE_DATADIR;
+    }
+    if (pipeline->arena.failed || scan(pipeline, plugins, false) == ENOMEM)
+        return error_no_memory(error);
+    return add_environment(pipeline, error);
+}

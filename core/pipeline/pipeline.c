@@ -1,0 +1,161 @@
+/* The public calls that build a pipeline. */
+#include "pipeline/pipeline.h"
+
+#include "pipeline/options.h"
+
+#include <stdlib.h>
+
+static const struct place nowhere;
+
+bool list_insert(struct list *list, struct arena *arena, size_t index, void *item)
+{
+    if (!list_push(list, arena, item))
+        return false;
+    for (size_t i = list->count - 1; i > index; i--)
+        list->items[i] = list->items[i - 1];
+    list->items[index] = item;
+    return true;
+}
+
+size_t list_index(const struct list *list, const void *item)
+{
+    size_t index = 0;
+    while (index < list->count && list->items[index] != item)
+        index++;
+    return index;
+}
+
+pare_pipeline *pare_pipeline_new(pare_error **error)
+{
+    pare_pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline) {
+        error_no_memory(error);
+        return NULL;
+    }
+    if (folders_find(pipeline, error) != PARE_OK) {
+        pare_pipeline_free(pipeline);
+        return NULL;
+    }
+    return pipeline;
+}
+
+pare_pipeline *pare_pipeline_load(const char *name, pare_error **error)
+{
+    pare_pipeline *pipeline = pare_pipeline_new(error);
+    if (pipeline && pare_pipeline_read(pipeline, name, error) == PARE_OK &&
+        pare_pipeline_finish(pipeline, error) == PARE_OK)
+        return pipeline;
+    pare_pipeline_free(pipeline);
+    return NULL;
+}
+
+static void free_errors(const struct list *passes)
+{
+    for (size_t i = 0; i < passes->count; i++) {
+        pare_pass *pass = passes->items[i];
+        pare_error_free(pass->registry.error);
+    }
+}
+
+void pare_pipeline_free(pare_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    free_errors(&pipeline->operator_sets);
+    free_errors(&pipeline->passes);
+    catalogue_free(&pipeline->catalogue);
+    arena_free(&pipeline->arena);
+    free(pipeline);
+}
+
+static bool can_change(const pare_pipeline *pipeline, pare_error **error)
+{
+    if (pipeline->is_finished)
+        error_set(error, "the pipeline is finished, and can no longer be changed");
+    return !pipeline->is_finished;
+}
+
+pare_status pare_pipeline_add_plugin_dir(pare_pipeline *pipeline, const char *folder,
+                                         pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return folders_add(pipeline, folder, nowhere, error);
+}
+
+pare_status pare_pipeline_read(pare_pipeline *pipeline, const char *name, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return pipeline_include(pipeline, name, nowhere, error);
+}
+
+pare_status pare_pipeline_enable(pare_pipeline *pipeline, const char *passes, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return passes_enable(pipeline, passes, nowhere, error);
+}
+
+pare_status pare_pipeline_disable(pare_pipeline *pipeline, const char *passes, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return passes_disable(pipeline, passes, nowhere, error);
+}
+
+pare_status pare_pipeline_set(pare_pipeline *pipeline, const char *passes, const char *option,
+                              const char *value, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return options_assign(pipeline, passes, option, value, nowhere, error);
+}
+
+pare_status pare_pipeline_set_distinct_dims(pare_pipeline *pipeline, bool distinct,
+                                            pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    pipeline->distinct_dims = distinct;
+    return PARE_OK;
+}
+
+pare_status pare_pipeline_load_pass(pare_pipeline *pipeline, const char *name, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    pare_pass *pass = pass_require(pipeline, name, nowhere, error);
+    return pass ? pass_load(pipeline, pass, error) : PARE_FAILED;
+}
+
+static pare_status finish_stage(pare_pipeline *pipeline, struct stage *stage, pare_error **error)
+{
+    stage->registries = arena_array(&pipeline->arena, stage->passes.count, sizeof(pare_registry *));
+    if (!stage->registries)
+        return error_no_memory(error);
+
+    for (size_t i = 0; i < stage->passes.count; i++) {
+        pare_pass *pass = stage->passes.items[i];
+        if (pass_load(pipeline, pass, error) != PARE_OK || pass_configure(pass, error) != PARE_OK)
+            return PARE_FAILED;
+        stage->registries[i] = &pass->registry;
+    }
+    return PARE_OK;
+}
+
+pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
+{
+    if (pipeline->is_finished)
+        return PARE_OK;
+    if (operator_sets_load(pipeline, error) != PARE_OK)
+        return PARE_FAILED;
+    for (size_t i = 0; i < pipeline->stages.count; i++) {
+        if (finish_stage(pipeline, pipeline->stages.items[i], error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    if (pipeline->arena.failed)
+        return error_no_memory(error);
+    pipeline->is_finished = true;
+    return PARE_OK;
+}

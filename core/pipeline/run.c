@@ -1,0 +1,150 @@
+#include "pipeline/run.h"
+
+#include "ir/ir.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+pare_run *pare_run_new(const pare_pipeline *pipeline, pare_error **error)
+{
+    if (!pipeline || !pipeline->is_finished) {
+        error_set(error, "only a finished pipeline can run; call pare_pipeline_finish");
+        return NULL;
+    }
+    pare_run *run = calloc(1, sizeof *run + pipeline->loaded_count * sizeof(size_t));
+    if (!run) {
+        error_no_memory(error);
+        return NULL;
+    }
+    run->pipeline = pipeline;
+    run->stop_after = SIZE_MAX;
+    return run;
+}
+
+void pare_run_free(pare_run *run)
+{
+    if (run)
+        free(run->explain);
+    free(run);
+}
+
+void pare_run_listen(pare_run *run, unsigned events, pare_listener_fn *listener, void *data)
+{
+    run->events = listener ? events : 0;
+    run->listener = listener;
+    run->listener_data = data;
+}
+
+pare_status pare_run_explain(pare_run *run, const char *name, pare_error **error)
+{
+    free(run->explain);
+    run->explain = name ? strdup(name) : NULL;
+    return name && !run->explain ? error_no_memory(error) : PARE_OK;
+}
+
+void pare_run_stop_after(pare_run *run, size_t rewrites)
+{
+    run->stop_after = rewrites;
+}
+
+void pare_run_verify_each(pare_run *run, bool verify)
+{
+    run->verify_each = verify;
+}
+
+size_t pare_run_rewrite_count(const pare_run *run)
+{
+    return run->engine ? engine_rewrite_count(run->engine) : run->rewrite_count;
+}
+
+size_t pare_run_fired_count(const pare_run *run, const pare_pass *pass)
+{
+    if (!pare_pass_is_enabled(pass))
+        return 0;
+    if (run->engine)
+        return engine_fired_count(run->engine, &pass->registry);
+    return run->fired_counts[pass->registry.index];
+}
+
+void run_tell(const pare_run *run, pare_event event, const pare_pass *pass, const char *text)
+{
+    if (run->events & event)
+        run->listener(event, pass, text, run->listener_data);
+}
+
+static void relay(enum engine_event event, const pare_registry *pass, const char *text, void *data)
+{
+    static const pare_event events[] = {
+        [EVENT_WARNING] = PARE_EVENT_WARNING,   [EVENT_NOTE] = PARE_EVENT_NOTE,
+        [EVENT_REWRITE] = PARE_EVENT_REWRITE,   [EVENT_REJECTION] = PARE_EVENT_REJECTION,
+        [EVENT_PROGRESS] = PARE_EVENT_PROGRESS,
+    };
+    const pare_run *run = data;
+    run_tell(run, events[event], pass ? pass->setup : NULL, text ? text : run->stage);
+}
+
+pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
+{
+    const pare_pipeline *pipeline = run->pipeline;
+    struct engine_settings settings = {
+        .catalogue = &pipeline->catalogue,
+        .pass_count = pipeline->loaded_count,
+        .stop_after = run->stop_after,
+        .explain = run->explain,
+        .verify_each = run->verify_each,
+        .describe_rewrites = (run->events & PARE_EVENT_REWRITE) != 0,
+        .distinct_dims = pipeline->distinct_dims,
+        .listener = relay,
+        .listener_data = run,
+    };
+    run->stage = "";
+    run->engine = engine_new(model, &settings);
+
+    pare_status status = run->engine ? PARE_OK : model_no_memory(model);
+    for (size_t i = 0; i < pipeline->stages.count && status == PARE_OK; i++) {
+        const struct stage *stage = pipeline->stages.items[i];
+        run->stage = stage->name;
+        if (stage->passes.count > 0)
+            status = engine_run_stage(run->engine, stage->name, stage->registries,
+                                      stage->passes.count, stage->repeats);
+    }
+    return model_status(model, error);
+}
+
+void run_end(pare_run *run)
+{
+    if (!run->engine)
+        return;
+    run->rewrite_count = engine_rewrite_count(run->engine);
+    for (size_t i = 0; i < run->pipeline->passes.count; i++) {
+        const pare_pass *pass = run->pipeline->passes.items[i];
+        if (pass->is_enabled)
+            run->fired_counts[pass->registry.index] = pare_run_fired_count(run, pass);
+    }
+    engine_free(run->engine);
+    run->engine = NULL;
+}
+
+static void warn_of_idle_passes(const pare_run *run)
+{
+    for (size_t i = 0; i < run->pipeline->passes.count; i++) {
+        const pare_pass *pass = run->pipeline->passes.items[i];
+        if (pass->is_customized && !pass->is_enabled && !pass->is_disabled)
+            run_tell(run, PARE_EVENT_WARNING, pass,
+                     "the pass is set up, but does not run; enable it, or list it in a stage");
+    }
+}
+
+pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
+{
+    if (model_status(model, error) != PARE_OK)
+        return PARE_FAILED;
+    warn_of_idle_passes(run);
+
+    bool can_replay = !model->is_changed;
+    pare_status status = run_stages(run, model, error);
+    if (status == PARE_OK)
+        status = run_checkers(run, model, can_replay, error);
+    run_end(run);
+    return status == PARE_OK ? model_status(model, error) : status;
+}

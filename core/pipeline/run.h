@@ -1,0 +1,37 @@
+/* Running a pipeline on a model. */
+#ifndef CORE_PIPELINE_RUN_H
+#define CORE_PIPELINE_RUN_H
+
+#include "match/engine.h"
+#include "pipeline/pipeline.h"
+
+struct pare_run {
+    const pare_pipeline *pipeline;
+    unsigned events;
+    pare_listener_fn *listener;
+    void *listener_data;
+    char *explain;
+    size_t stop_after;
+    bool verify_each;
+
+    struct engine *engine; /* while the run is under way */
+    const char *stage;
+    size_t rewrite_count;
+    size_t fired_counts[]; /* by the index of a pass's registry */
+};
+
+/* run.c */
+
+void run_tell(const pare_run *run, pare_event event, const pare_pass *pass, const char *text);
+/* Runs every stage on a new engine, which is left in `run->engine` for run_end. */
+pare_status run_stages(pare_run *run, pare_model *model, pare_error **error);
+/* Keeps the engine's counts, and frees it. */
+void run_end(pare_run *run);
+
+/* check.c */
+
+/* Calls the checkers of the enabled passes, while the run's engine is still there. */
+pare_status run_checkers(const pare_run *run, pare_model *model, bool can_replay,
+                         pare_error **error);
+
+#endif
