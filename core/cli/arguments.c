@@ -1,0 +1,150 @@
+#include "cli/arguments.h"
+
+#include "cli/terminal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1] != '\0' && !isdigit((unsigned char)word[1]);
+}
+
+static void refuse_flag(const char *word, size_t length)
+{
+    char *typed = text_format("%.*s", (int)length, word);
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+        size_t distance = pare_name_distance(typed + strspn(typed, "-"), flag->name);
+        if (distance < least) {
+            least = distance;
+            nearest = flag->name;
+        }
+    }
+    if (nearest)
+        print_error(EXIT_USAGE, "no flag %s; did you mean --%s?", typed, nearest);
+    else
+        print_error(EXIT_USAGE, "no flag %s; --help shows them all", typed);
+    free(typed);
+}
+
+/* Takes "-q", "--quiet" or any start of that which no other flag shares. */
+static const struct flag *find_flag(const char *word)
+{
+    size_t length = strcspn(word, "=");
+    const struct flag *first = NULL;
+    const struct flag *second = NULL;
+    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+        if (length == 2 && word[1] == flag->letter)
+            return flag;
+        if (length <= 2 || word[1] != '-' || strncmp(flag->name, word + 2, length - 2) != 0)
+            continue;
+        if (flag->name[length - 2] == '\0')
+            return flag;
+        second = first ? flag : NULL;
+        first = first ? first : flag;
+    }
+    if (!first)
+        refuse_flag(word, length);
+    if (second)
+        print_error(EXIT_USAGE, "%.*s could be --%s or --%s", (int)length, word, first->name,
+                    second->name);
+    return second ? NULL : first;
+}
+
+static bool add_value(struct arguments *arguments, const struct flag *flag, const char *value)
+{
+    if (value[0] == '\0' || (flag->accepts && !flag->accepts(value))) {
+        print_error(EXIT_USAGE, "--%s takes %s, not \"%s\"", flag->name, flag->value, value);
+        return false;
+    }
+    enum flag_id id = (enum flag_id)(flag - flags);
+    arguments->all[arguments->count++] = (struct argument){id, value};
+    arguments->last[id] = value;
+    return true;
+}
+
+/* Reads the flag that starts `words`. Returns how many words it took; 0 after an error. */
+static size_t read_flag(struct arguments *arguments, char *const *words)
+{
+    const struct flag *flag = find_flag(words[0]);
+    if (!flag)
+        return 0;
+    const char *equals = strchr(words[0], '=');
+    if (!flag->value && equals) {
+        print_error(EXIT_USAGE, "--%s takes no value", flag->name);
+        return 0;
+    }
+    if (!flag->value || equals)
+        return add_value(arguments, flag, equals ? equals + 1 : "yes") ? 1 : 0;
+
+    size_t taken = 1;
+    while (words[taken] && !is_flag(words[taken]) && (flag->is_list || taken == 1)) {
+        if (!add_value(arguments, flag, words[taken++]))
+            return 0;
+    }
+    if (taken > 1)
+        return taken;
+    print_error(EXIT_USAGE, "--%s needs a value: %s", flag->name, flag->value);
+    return 0;
+}
+
+static enum exit_status refuse_missing_model(const struct arguments *arguments)
+{
+    for (size_t i = arguments->count; i > 0; i--) {
+        const struct flag *flag = &flags[arguments->all[i - 1].flag];
+        if (flag->is_list)
+            return print_error(EXIT_USAGE,
+                               "no model is named; --%s takes every word after it, so put the "
+                               "paths first",
+                               flag->name);
+    }
+    return print_error(EXIT_USAGE, "no model is named; usage: onnxpare MODEL OUT, or see --help");
+}
+
+static enum exit_status check_usage(const struct arguments *arguments)
+{
+    const char *const *given = arguments->last;
+    if (given[FLAG_HELP] || given[FLAG_VERSION] || given[FLAG_LIST_PASSES] ||
+        given[FLAG_PRINT_PIPELINE])
+        return EXIT_DONE;
+    if (given[FLAG_DUMP_TO_DISK] && !given[FLAG_INSPECT])
+        return print_error(EXIT_USAGE, "--dump-to-disk needs --inspect");
+    if (given[FLAG_REPORT] && given[FLAG_INSPECT])
+        return print_error(EXIT_USAGE, "--report describes a run, and --inspect makes none");
+    if (arguments->path_count == 0)
+        return refuse_missing_model(arguments);
+    if (arguments->path_count > 2 && !given[FLAG_INSPECT])
+        return print_error(EXIT_USAGE, "\"%s\" is a third path; there is one model and one output",
+                           arguments->paths[2]);
+    return EXIT_DONE;
+}
+
+enum exit_status arguments_parse(struct arguments *arguments, int argc, char **argv)
+{
+    *arguments = (struct arguments){0};
+    arguments->all = allocated(calloc((size_t)argc + 1, sizeof *arguments->all));
+    arguments->paths = (const char **)allocated(calloc((size_t)argc + 2, sizeof(char *)));
+
+    bool takes_flags = true;
+    for (size_t index = 1, taken = 1; index < (size_t)argc; index += taken) {
+        taken = 1;
+        if (!takes_flags || !is_flag(argv[index]))
+            arguments->paths[arguments->path_count++] = argv[index];
+        else if (strcmp(argv[index], "--") == 0)
+            takes_flags = false;
+        else
+            taken = read_flag(arguments, argv + index);
+        if (taken == 0)
+            return EXIT_USAGE;
+    }
+    return check_usage(arguments);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    free(arguments->all);
+    free((void *)arguments->paths);
+}

@@ -1,0 +1,27 @@
+/* The command line, in the syntax of Python's argparse, as onnxslim's users know it. */
+#ifndef CORE_CLI_ARGUMENTS_H
+#define CORE_CLI_ARGUMENTS_H
+
+#include "cli/flags.h"
+#include "cli/text.h"
+
+/* A flag with one value; a list gives one of these for each item, and a switch has "yes". */
+struct argument {
+    enum flag_id flag;
+    const char *value;
+};
+
+/* The texts are those of argv. */
+struct arguments {
+    struct argument *all; /* in the order typed */
+    size_t count;
+    const char *last[FLAG_COUNT]; /* each flag's last value, or NULL */
+    const char **paths;           /* ending in NULL */
+    size_t path_count;
+};
+
+/* Prints what is wrong with the usage. Free the arguments either way. */
+enum exit_status arguments_parse(struct arguments *arguments, int argc, char **argv);
+void arguments_free(struct arguments *arguments);
+
+#endif

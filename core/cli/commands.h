@@ -1,0 +1,19 @@
+/* What the command can do. Each of these prints its own errors. */
+#ifndef CORE_CLI_COMMANDS_H
+#define CORE_CLI_COMMANDS_H
+
+#include "cli/arguments.h"
+
+#include <onnxpare/onnxpare.h>
+
+/* Gives a new pipeline the file, passes and options that the flags ask for. */
+enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct arguments *arguments);
+
+enum exit_status list_passes(pare_pipeline *pipeline, const struct arguments *arguments);
+/* The pipeline is finished. */
+enum exit_status optimize_model(const pare_pipeline *pipeline, const struct arguments *arguments);
+enum exit_status inspect_models(const struct arguments *arguments);
+/* Writes the nodes of a model to a CSV file; with `append`, after those that are there. */
+enum exit_status dump_nodes(pare_model *model, const char *path, bool append);
+
+#endif

@@ -1,0 +1,121 @@
+/* From flags to a pipeline. The general flags come last, so they can overrule the shorthands. */
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A shipped file with a group of passes for each name of onnxslim's --skip flags. */
+static const char onnxslim_names[] = "onnxslim-names";
+
+typedef pare_status step_fn(pare_pipeline *pipeline, const struct arguments *arguments,
+                            pare_error **error);
+
+static pare_status read_file(pare_pipeline *pipeline, const struct arguments *arguments,
+                             pare_error **error)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        struct argument argument = arguments->all[i];
+        if (argument.flag == FLAG_PLUGIN_DIR &&
+            pare_pipeline_add_plugin_dir(pipeline, argument.value, error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    const char *name = arguments->last[FLAG_PIPELINE];
+    if (pare_pipeline_read(pipeline, name ? name : "default", error) != PARE_OK)
+        return PARE_FAILED;
+    if (arguments->last[FLAG_SKIP_OPTIMIZATIONS] || arguments->last[FLAG_SKIP_FUSION_PATTERNS])
+        return pare_pipeline_read(pipeline, onnxslim_names, error);
+    return PARE_OK;
+}
+
+static pare_status enable_shorthands(pare_pipeline *pipeline, const struct arguments *arguments,
+                                     pare_error **error)
+{
+    for (size_t id = 0; id < FLAG_COUNT; id++) {
+        if (arguments->last[id] && flags[id].enables &&
+            pare_pipeline_enable(pipeline, flags[id].pass, error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    if (arguments->last[FLAG_NO_SHAPE_INFER])
+        return pare_pipeline_disable(pipeline, "infer-shapes", error);
+    return PARE_OK;
+}
+
+static pare_status switch_passes(pare_pipeline *pipeline, const struct arguments *arguments,
+                                 pare_error **error)
+{
+    pare_status status = PARE_OK;
+    for (size_t i = 0; i < arguments->count && status == PARE_OK; i++) {
+        struct argument argument = arguments->all[i];
+        if (argument.flag == FLAG_ENABLE)
+            status = pare_pipeline_enable(pipeline, argument.value, error);
+        if (argument.flag == FLAG_DISABLE || argument.flag == FLAG_SKIP_OPTIMIZATIONS ||
+            argument.flag == FLAG_SKIP_FUSION_PATTERNS)
+            status = pare_pipeline_disable(pipeline, argument.value, error);
+    }
+    return status;
+}
+
+static pare_status set_shorthands(pare_pipeline *pipeline, const struct arguments *arguments,
+                                  pare_error **error)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        const struct flag *flag = &flags[arguments->all[i].flag];
+        if (flag->option && pare_pipeline_set(pipeline, flag->pass, flag->option,
+                                              arguments->all[i].value, error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    const char *threshold = arguments->last[FLAG_SIZE_THRESHOLD];
+    if (threshold && pare_pipeline_set(pipeline, "*", "max-growth", threshold, error) != PARE_OK)
+        return PARE_FAILED;
+    if (arguments->last[FLAG_DISTINCT_DIMS])
+        return pare_pipeline_set_distinct_dims(pipeline, true, error);
+    return PARE_OK;
+}
+
+/* The assignment has been checked to be PASS.OPTION=VALUE. */
+static pare_status assign(pare_pipeline *pipeline, const char *assignment, pare_error **error)
+{
+    char *copy = text_format("%s", assignment);
+    char *rest = copy;
+    const char *pass = strsep(&rest, ".");
+    const char *option = strsep(&rest, "=");
+    pare_status status = pare_pipeline_set(pipeline, pass, option, rest, error);
+    free(copy);
+    return status;
+}
+
+static pare_status set_options(pare_pipeline *pipeline, const struct arguments *arguments,
+                               pare_error **error)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        struct argument argument = arguments->all[i];
+        if (argument.flag == FLAG_SET && assign(pipeline, argument.value, error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    return PARE_OK;
+}
+
+static bool lacks_checker(const pare_pipeline *pipeline, const struct arguments *arguments)
+{
+    return arguments->last[FLAG_MODEL_CHECK] &&
+           !pare_pipeline_find_pass(pipeline, flags[FLAG_MODEL_CHECK].pass, NULL);
+}
+
+enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct arguments *arguments)
+{
+    pare_error *error = NULL;
+    if (read_file(pipeline, arguments, &error) != PARE_OK)
+        return print_failure(error);
+    if (lacks_checker(pipeline, arguments))
+        return print_error(EXIT_FAILED,
+                           "--model-check needs the plugin model-check, which needs ONNX Runtime; "
+                           "build onnxpare with ./configure --with-onnxruntime=PREFIX");
+
+    step_fn *const steps[] = {enable_shorthands, switch_passes, set_shorthands, set_options};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        if (steps[i](pipeline, arguments, &error) != PARE_OK)
+            return print_failure(error);
+    }
+    return EXIT_DONE;
+}

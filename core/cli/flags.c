@@ -1,0 +1,131 @@
+#include "cli/flags.h"
+
+#include "cli/terminal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_count(const char *value)
+{
+    return value[0] != '\0' && value[strspn(value, "0123456789")] == '\0';
+}
+
+static bool is_size(const char *value)
+{
+    return isdigit((unsigned char)value[0]);
+}
+
+static bool is_tolerance(const char *value)
+{
+    char *end = NULL;
+    return strtod(value, &end) >= 0 && *end == '\0';
+}
+
+static bool is_precision(const char *value)
+{
+    return strcmp(value, "fp16") == 0 || strcmp(value, "fp32") == 0;
+}
+
+static bool is_assignment(const char *value)
+{
+    size_t dot = strcspn(value, ".=");
+    size_t equals = strcspn(value, "=");
+    return dot > 0 && equals > dot + 1 && value[equals] == '=';
+}
+
+const struct flag flags[FLAG_COUNT] = {
+    [FLAG_PIPELINE] = {"pipeline", "NAME|FILE", "default, minimal, none, onnxruntime or a file",
+                       .heading = "Choosing passes"},
+    [FLAG_PLUGIN_DIR] = {"plugin-dir", "FOLDER", "look for plugins here first"},
+    [FLAG_ENABLE] = {"enable", "PASS", "add a pass to its stage"},
+    [FLAG_DISABLE] = {"disable", "PASS", "leave out a pass, or all that match 'fuse-*'"},
+    [FLAG_SET] = {"set", "PASS.OPTION=VALUE", "set an option of a pass", .accepts = is_assignment},
+    [FLAG_DISTINCT_DIMS] = {"distinct-dims", NULL, "input dims of one name may differ in size"},
+    [FLAG_SIZE_THRESHOLD] = {"size-threshold", "BYTES",
+                             "the most that a rewrite may add; 0 is no limit", .accepts = is_size},
+    [FLAG_NO_SHAPE_INFER] = {"no-shape-infer", NULL, "do not write inferred shapes to the model"},
+    [FLAG_SKIP_OPTIMIZATIONS] = {"skip-optimizations", "NAME",
+                                 "onnxslim's names, such as constant_folding", .is_list = true},
+    [FLAG_SKIP_FUSION_PATTERNS] = {"skip-fusion-patterns", "NAME",
+                                   "onnxslim's names, such as FusionConvBN", .is_list = true},
+
+    [FLAG_INPUTS] = {"inputs", "NAME[:DTYPE]", "make these tensors the inputs",
+                     .heading = "Changing the model", .is_list = true, .pass = "cut-model",
+                     .option = "input", .enables = true},
+    [FLAG_OUTPUTS] = {"outputs", "NAME[:DTYPE]", "make these tensors the outputs", .is_list = true,
+                      .pass = "cut-model", .option = "output", .enables = true},
+    [FLAG_FREEZE_INITIALIZERS] = {"freeze-initializers", NULL,
+                                  "turn inputs that have defaults into constants",
+                                  .pass = "freeze-initializers", .enables = true},
+    [FLAG_INPUT_SHAPES] = {"input-shapes", "NAME:DIMS", "pin inputs, as in x:1,3,224,224",
+                           .is_list = true, .pass = "pin-shapes", .option = "shape",
+                           .enables = true},
+    [FLAG_SET_DIM] = {"set-dim", "NAME=SIZE", "pin named dims, as in batch=1", .is_list = true,
+                      .pass = "pin-shapes", .option = "dim", .enables = true},
+    [FLAG_OPSET] = {"opset", "N", "upgrade to this opset", .accepts = is_count,
+                    .pass = "convert-opset", .option = "version", .enables = true},
+    [FLAG_DTYPE] = {"dtype", "fp16|fp32", "convert the precision", .accepts = is_precision,
+                    .pass = "convert-dtype", .option = "dtype", .enables = true},
+    [FLAG_KEEP_IO_TYPES] = {"keep-io-types", NULL, "with --dtype: leave inputs and outputs alone",
+                            .pass = "convert-dtype", .option = "keep-io-types"},
+    [FLAG_RENAME] = {"rename", NULL, "give inner values and nodes short names",
+                     .pass = "rename-values", .enables = true},
+    [FLAG_SAVE_AS_EXTERNAL_DATA] = {"save-as-external-data", NULL, "write the weights to OUT.data"},
+
+    [FLAG_MODEL_CHECK] = {"model-check", NULL, "compare before and after in ONNX Runtime",
+                          .heading = "Checking", .pass = "model-check", .enables = true},
+    [FLAG_MODEL_CHECK_INPUTS] = {"model-check-inputs", "NAME:DIMS",
+                                 "the check's inputs; or NAME:FILE.npy", .is_list = true,
+                                 .pass = "model-check", .option = "input"},
+    [FLAG_MODEL_CHECK_RTOL] = {"model-check-rtol", "NUMBER", "the check's relative tolerance",
+                               .accepts = is_tolerance, .pass = "model-check", .option = "rtol"},
+    [FLAG_MODEL_CHECK_ATOL] = {"model-check-atol", "NUMBER", "the check's absolute tolerance",
+                               .accepts = is_tolerance, .pass = "model-check", .option = "atol"},
+    [FLAG_MODEL_CHECK_SEED] = {"model-check-seed", "N", "the seed of the check's random inputs",
+                               .accepts = is_count, .pass = "model-check", .option = "seed"},
+    [FLAG_EXPLAIN] = {"explain", "PASS|NODE", "say why patterns nearly matched"},
+    [FLAG_STOP_AFTER] = {"stop-after", "N", "make no more than N rewrites", .accepts = is_count},
+    [FLAG_VERIFY_EACH] = {"verify-each", NULL, "verify the graph after each rewrite"},
+
+    [FLAG_QUIET] = {"quiet", NULL, "print only warnings and errors", .heading = "Printing",
+                    .letter = 'q'},
+    [FLAG_VERBOSE] = {"verbose", NULL, "print each rewrite"},
+    [FLAG_REPORT] = {"report", "FILE", "write the summary as JSON"},
+    [FLAG_INSPECT] = {"inspect", NULL, "show models side by side, and change nothing"},
+    [FLAG_DUMP_TO_DISK] = {"dump-to-disk", NULL, "with --inspect: write the nodes as CSV"},
+    [FLAG_LIST_PASSES] = {"list-passes", NULL, "show every pass, with its stage and options"},
+    [FLAG_PRINT_PIPELINE] = {"print-pipeline", NULL, "print a pipeline file that runs the same"},
+    [FLAG_HELP] = {"help", NULL, "show this text", .letter = 'h'},
+    [FLAG_VERSION] = {"version", NULL, "show the version", .letter = 'v'},
+};
+
+static void print_flag(const struct flag *flag)
+{
+    enum { HELP_COLUMN = 32 };
+    if (flag->heading)
+        printf("\n%s:\n", flag->heading);
+
+    int width = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
+                             : printf("  --%s", flag->name);
+    if (flag->value)
+        width += printf(" %s%s", flag->value, flag->is_list ? "..." : "");
+    if (width >= HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", flag->help);
+}
+
+void print_help(void)
+{
+    puts("Usage: onnxpare MODEL [OUT] [FLAG...]\n"
+         "       onnxpare --inspect MODEL...\n"
+         "\n"
+         "Writes a smaller ONNX model that gives the same results. Without OUT, it only shows\n"
+         "what would change. A list (...) is separated by spaces, so it follows the paths.");
+    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++)
+        print_flag(flag);
+    puts("\nExit status: 0 done; 1 bad model, pipeline, plugin or I/O; 2 bad usage;\n"
+         "3 the model check failed. See onnxpare(1) for more.");
+}
