@@ -1,0 +1,122 @@
+/* Unsqueeze<axes = [0]>(x) in opset 11 -> Unsqueeze(x, [0]) in opset 13, and so on
+ *
+ * Each node takes the steps (opset/steps.c) that lie between its opset and the target.
+ * If one cannot, the run stops and names it.
+ */
+#include "edit/opset/step.h"
+#include "support/operator-list.h"
+
+enum { OLDEST_OPSET = 7, NEWEST_OPSET = 27 };
+
+/* The IR version that came with each opset. */
+static int64_t ir_version_for(int opset)
+{
+    static const struct {
+        int first_opset;
+        int64_t ir_version;
+    } releases[] = {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9},
+                    {15, 8},  {12, 7},  {11, 6},  {10, 5},  {9, 4}};
+
+    for (size_t i = 0; i < sizeof releases / sizeof *releases; i++) {
+        if (opset >= releases[i].first_opset)
+            return releases[i].ir_version;
+    }
+    return 3;
+}
+
+static int target_of(const pare_match *m)
+{
+    return (int)pare_option_int(pare_match_options(m), "version");
+}
+
+static const char *take_step(struct upgrade *upgrade, const struct step *step)
+{
+    if (pare_graph_is_sealed(pare_node_graph(upgrade->node)))
+        return "it is in a function made by as-function; convert the model before fusing it";
+    for (size_t i = 0; i < 3 && step->attributes[i]; i++) {
+        const pare_attribute *attribute = pare_node_attribute(upgrade->node, step->attributes[i]);
+        if (attribute && pare_attribute_reference(attribute))
+            return "it takes an attribute from its function's caller; run inline-functions first";
+    }
+    return step->apply(upgrade, step);
+}
+
+static const char *upgrade_node(pare_match *m, pare_node *node)
+{
+    struct upgrade upgrade = {.m = m, .node = node, .target = target_of(m)};
+    int version = pare_node_opset(node);
+    if (version < OLDEST_OPSET)
+        return "only opsets from 7 on can be converted";
+    if (version > upgrade.target)
+        return "an opset can only be raised";
+    if (version < upgrade.target && !pare_node_is_defined(node))
+        return "it is not a standard operator of its opset";
+
+    pare_focus(m, node);
+    for (const struct step *step = opset_steps; step < opset_steps + opset_step_count; step++) {
+        if (step->version <= version || step->version > upgrade.target ||
+            !node_is_listed(node, "", step->operators))
+            continue;
+        const char *problem = take_step(&upgrade, step);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
+
+static pare_status upgrade_graph(pare_graph *graph, void *m)
+{
+    for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
+        if (*pare_node_domain(node) != '\0' || pare_node_function(node))
+            continue;
+        const char *problem = upgrade_node(m, node);
+        if (problem)
+            return pare_fail(m, "cannot convert %s \"%s\" from opset %d to %d: %s",
+                             pare_node_op(node), pare_node_label(node), pare_node_opset(node),
+                             target_of(m), problem);
+    }
+    return PARE_OK;
+}
+
+static pare_status convert(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    int version = pare_graph_opset(graph, "");
+    int target = target_of(m);
+    if (version == target)
+        return pare_reject(m, "the model has this opset already");
+    if (version > target)
+        return pare_fail(m, "cannot convert from opset %d to %d: an opset can only be raised",
+                         version, target);
+
+    pare_set_opset(m, "", target);
+    pare_require_ir_version(m, ir_version_for(target));
+    if (pare_walk_model(pare_match_model(m), upgrade_graph, m) != PARE_OK)
+        return PARE_FAILED;
+    if (pare_commit(m) == PARE_REJECTED)
+        return pare_fail(
+            m, "cannot convert the model to opset %d; --explain convert-opset says why", target);
+    return PARE_OK;
+}
+
+static pare_status configure(pare_registry *r, const pare_options *options, void *data)
+{
+    (void)data;
+    int64_t target = pare_option_int(options, "version");
+    if (target < OLDEST_OPSET || target > NEWEST_OPSET)
+        return pare_option_error(r, "version", 0, 0, "the opset must be from %d to %d",
+                                 OLDEST_OPSET, NEWEST_OPSET);
+    return PARE_OK;
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_set_stage(r, "edit");
+    pare_add_option(r, "version", PARE_OPTION_INT, NULL, "The opset to convert to, up to 27");
+    pare_add_option(r, "max-growth", PARE_OPTION_SIZE, "0",
+                    "No limit: the conversion is asked for");
+    pare_on_configure(r, configure, NULL);
+    return pare_add_model_pass(r, convert, NULL);
+}
+
+PARE_PLUGIN("convert-opset", "Raise the opset of the standard operators", init);

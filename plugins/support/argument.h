@@ -1,0 +1,45 @@
+/* Arguments that name a part of the model, such as `x:1,3,224,224`. */
+#ifndef PLUGINS_SUPPORT_ARGUMENT_H
+#define PLUGINS_SUPPORT_ARGUMENT_H
+
+#include "support/problem.h"
+
+#include <onnxpare/plugin.h>
+
+enum { SUGGESTION_COUNT = 4 };
+
+/* The names that are nearest to one that was not found. */
+struct suggestions {
+    char typed[512];
+    const char *names[SUGGESTION_COUNT];
+    size_t distances[SUGGESTION_COUNT];
+    size_t count;
+    bool has_more;
+};
+
+/* What was typed is the first `length` bytes of `text`. */
+struct suggestions suggestions_for(const char *text, size_t length);
+void suggestions_offer(struct suggestions *suggestions, const char *name);
+/* Says that the model has no such `thing`, and what it has instead. Returns false. */
+bool suggestions_report(const struct suggestions *suggestions, const char *thing,
+                        struct problem *problem);
+
+/* The input that `NAME:REST` names, with `rest` set. Both parts may hold colons. */
+pare_value *argument_input(const pare_graph *graph, const char *item, const char **rest,
+                           struct problem *problem);
+
+/* A size of -1 is left open. */
+struct shape_argument {
+    int rank;
+    int64_t sizes[PARE_MAX_RANK];
+};
+
+/* Reads one size. Returns where it ends, or NULL when there is none. */
+const char *argument_size(const char *text, int64_t *size);
+/* Reads `1,3,224,224`; empty text is the shape of a scalar. */
+bool argument_shape(const char *text, struct shape_argument *shape, struct problem *problem);
+/* Whether the input is a tensor whose declared rank and fixed dims allow the shape. */
+bool argument_shape_fits(const struct shape_argument *shape, const pare_value *input,
+                         struct problem *problem);
+
+#endif
