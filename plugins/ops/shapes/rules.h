@@ -1,0 +1,36 @@
+/* What the files of shape rules share. Each ends in a table of its rules. */
+#ifndef PLUGINS_OPS_SHAPES_RULES_H
+#define PLUGINS_OPS_SHAPES_RULES_H
+
+#include "ops/shapes/contents.h"
+#include "ops/shapes/shape.h"
+
+/* A table ends with a row of zeros. */
+struct shape_rule {
+    const char *domain;
+    const char *names; /* separated by spaces */
+    pare_status (*infer)(pare_inference *c, const pare_node *node);
+};
+
+extern const struct shape_rule attention_shape_rules[];
+extern const struct shape_rule control_shape_rules[];
+extern const struct shape_rule einsum_shape_rules[];
+extern const struct shape_rule elementwise_shape_rules[];
+extern const struct shape_rule generator_shape_rules[];
+extern const struct shape_rule index_shape_rules[];
+extern const struct shape_rule layer_shape_rules[];
+extern const struct shape_rule layout_shape_rules[];
+extern const struct shape_rule ml_shape_rules[];
+extern const struct shape_rule piece_shape_rules[];
+extern const struct shape_rule reduction_shape_rules[];
+extern const struct shape_rule resampling_shape_rules[];
+extern const struct shape_rule reshape_shape_rules[];
+extern const struct shape_rule sequence_shape_rules[];
+extern const struct shape_rule signal_shape_rules[];
+extern const struct shape_rule slice_shape_rules[];
+extern const struct shape_rule window_shape_rules[];
+
+/* The rule of an operator whose first output has the type of its first input. */
+pare_status infer_same_type(pare_inference *c, const pare_node *node);
+
+#endif
