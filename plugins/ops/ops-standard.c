@@ -3,6 +3,7 @@
  * This plugin is loaded without being listed. It uses the same registry as a vendor's would.
  */
 #include "ops/evaluate/evaluate.h"
+#include "ops/shapes/shapes.h"
 #include "ops/table/table.h"
 
 static pare_status init(pare_registry *r)
@@ -11,7 +12,7 @@ static pare_status init(pare_registry *r)
     add_operands(r);
     add_emitted_dtypes(r);
     add_evaluators(r);
-    return PARE_OK;
+    return add_shape_rules(r);
 }
 
 PARE_PLUGIN("ops-standard", "Define the operators of ONNX, ai.onnx.ml and com.microsoft", init);
