@@ -1,0 +1,174 @@
+#include "io/output.h"
+
+#include "ir/ir.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    BUFFER_BYTES = 256 << 10,
+    MIN_DIRECT_BYTES = 64 << 10, /* less than this is not worth a system call of its own */
+    MAX_CALL_BYTES = 16 << 20    /* bounds how long an interrupt waits */
+};
+
+struct output output_to_file(pare_model *model, int descriptor)
+{
+    struct output output = output_to_memory(model, malloc(BUFFER_BYTES), BUFFER_BYTES);
+    output.descriptor = descriptor;
+    output.can_copy_range = true;
+    return output;
+}
+
+struct output output_to_memory(pare_model *model, void *memory, size_t size)
+{
+    return (struct output){.model = model,
+                           .descriptor = -1,
+                           .buffer = memory,
+                           .capacity = size,
+                           .failure = memory ? 0 : ENOMEM};
+}
+
+static bool goes_on(struct output *output)
+{
+    if (!output->failure && output->model->is_interrupted)
+        output->failure = EINTR;
+    if (!output->failure && output->model->has_failed)
+        output->failure = EIO;
+    return !output->failure;
+}
+
+static void write_fully(struct output *output, const uint8_t *bytes, size_t size)
+{
+    for (size_t done = 0; done < size && goes_on(output);) {
+        size_t length = smaller_size(size - done, MAX_CALL_BYTES);
+        ssize_t written = write(output->descriptor, bytes + done, length);
+        if (written > 0)
+            done += (size_t)written;
+        else if (written == 0 || errno != EINTR)
+            output->failure = written == 0 ? ENOSPC : errno;
+    }
+}
+
+static void flush_buffer(struct output *output)
+{
+    if (output->descriptor < 0)
+        return;
+    write_fully(output, output->buffer, output->used);
+    output->used = 0;
+}
+
+/* How many of `size` bytes fit in the buffer, which is flushed if it is full. */
+static size_t make_room(struct output *output, uint64_t size)
+{
+    if (output->used == output->capacity)
+        flush_buffer(output);
+    size_t room = output->capacity - output->used;
+    if (room == 0)
+        output->failure = ENOSPC;
+    return size < room ? (size_t)size : room;
+}
+
+static void advance(struct span *span, size_t size)
+{
+    span->offset += size;
+    span->size -= size;
+}
+
+/* Has the kernel copy as much as it will. Whatever stops it, such as another file system or a
+ * full disk, leaves the rest to plain reads and writes, which succeed or say what is wrong. */
+static void copy_range(struct output *output, struct span *span)
+{
+#ifdef __linux__
+    flush_buffer(output);
+    int descriptor = input_borrow(span->input);
+    if (descriptor < 0)
+        return;
+    while (span->size > 0 && output->can_copy_range && goes_on(output)) {
+        off64_t offset = (off64_t)span->offset;
+        size_t length = span->size < MAX_CALL_BYTES ? (size_t)span->size : MAX_CALL_BYTES;
+        ssize_t copied = copy_file_range(descriptor, &offset, output->descriptor, NULL, length, 0);
+        if (copied > 0)
+            advance(span, (size_t)copied);
+        else
+            output->can_copy_range = false;
+    }
+    input_hand_back(span->input, descriptor);
+#else
+    (void)span;
+    output->can_copy_range = false;
+#endif
+}
+
+static void flush_pending(struct output *output)
+{
+    struct span *span = &output->pending;
+    if (span->size >= MIN_DIRECT_BYTES && output->can_copy_range && !span->input->memory)
+        copy_range(output, span);
+
+    while (span->size > 0 && goes_on(output)) {
+        size_t length = make_room(output, span->size);
+        if (input_read(span->input, span->offset, length, output->buffer + output->used))
+            output->used += length;
+        advance(span, length);
+    }
+}
+
+void output_bytes(struct output *output, const void *bytes, size_t size)
+{
+    if (size > 0 && output->pending.size > 0)
+        flush_pending(output);
+    if (size >= MIN_DIRECT_BYTES && output->descriptor >= 0) {
+        flush_buffer(output);
+        write_fully(output, bytes, size);
+        return;
+    }
+
+    for (size_t done = 0; done < size && !output->failure;) {
+        size_t length = make_room(output, size - done);
+        memcpy(output->buffer + output->used, (const uint8_t *)bytes + done, length);
+        output->used += length;
+        done += length;
+    }
+}
+
+void output_span(struct output *output, struct span span)
+{
+    struct span *pending = &output->pending;
+    if (pending->input == span.input && pending->offset + pending->size == span.offset) {
+        pending->size += span.size;
+        return;
+    }
+    flush_pending(output);
+    *pending = span;
+}
+
+struct streaming {
+    struct output *output;
+    const pare_tensor *tensor;
+};
+
+static bool stream_elements(const void *elements, size_t first, size_t count, void *data)
+{
+    (void)first;
+    const struct streaming *streaming = data;
+    output_bytes(streaming->output, elements, tensor_size_of(streaming->tensor, count));
+    return goes_on(streaming->output);
+}
+
+void output_tensor(struct output *output, const pare_tensor *tensor)
+{
+    struct streaming streaming = {output, tensor};
+    if (goes_on(output))
+        tensor_walk(tensor, 0, tensor->count, stream_elements, &streaming);
+}
+
+int output_finish(struct output *output)
+{
+    flush_pending(output);
+    flush_buffer(output);
+    if (output->descriptor >= 0)
+        free(output->buffer);
+    return goes_on(output) ? 0 : output->failure;
+}
