@@ -38,29 +38,34 @@ pare_graph *function_find(const pare_model *model, const char *domain, const cha
     return table_find(&model->function_table, hash_key(key), has_key, &key);
 }
 
+bool function_register(pare_graph *body, const char *domain, const char *overload)
+{
+    pare_model *model = body->model;
+    if (function_find(model, domain, body->name, overload)) {
+        model_fail(model, "the function \"%s\" is defined twice", body->name);
+        return false;
+    }
+
+    struct function function = {.domain = canonical_domain(domain),
+                                .overload = overload ? overload : ""};
+    body->function = arena_copy(&model->arena, &function, sizeof function);
+    if (!body->function || !list_push(&model->functions, &model->arena, body))
+        return false;
+    if (!table_add(&model->function_table, hash_key(key_of(body)), body))
+        model_no_memory(model);
+    return !model_has_failed(model);
+}
+
 pare_graph *function_new(pare_model *model, const char *domain, const char *name,
                          const char *overload)
 {
-    if (function_find(model, domain, name, overload)) {
-        model_fail(model, "the function \"%s\" is defined twice", name ? name : "");
-        return NULL;
-    }
-
     pare_graph *body = graph_new(model, name);
-    struct function *function = arena_alloc(&model->arena, sizeof *function);
-    if (!body || !function)
-        return NULL;
+    return body && function_register(body, domain, overload) ? body : NULL;
+}
 
-    function->domain = canonical_domain(domain);
-    function->overload = overload ? overload : "";
-    body->function = function;
-    if (!list_push(&model->functions, &model->arena, body))
-        return NULL;
-    if (!table_add(&model->function_table, hash_key(key_of(body)), body)) {
-        model_no_memory(model);
-        return NULL;
-    }
-    return body;
+int function_depth(const struct function *function)
+{
+    return (MAX_NESTING + 1 - function->height) * (MAX_NESTING + 1);
 }
 
 static void tie_calls(pare_model *model)
@@ -146,7 +151,7 @@ static pare_status link_graph(pare_graph *graph, void *data)
     if (graph->owner)
         graph->depth = graph->owner->graph->depth + 1;
     else if (graph->function)
-        graph->depth = (MAX_NESTING + 1 - graph->function->height) * (MAX_NESTING + 1);
+        graph->depth = function_depth(graph->function);
 
     for (pare_node *node = graph->first; node; node = node->next) {
         pare_graph *callee = node->opcode->function;

@@ -71,6 +71,7 @@ struct pare_value {
     bool is_removed : 1;
     bool is_marked : 1;       /* free for a short walk, which clears it again */
     bool name_is_new : 1;     /* the name is a proposal that may be taken */
+    bool has_plain_name : 1;  /* a new constant that no name has been proposed for */
     bool redeclared : 1;      /* `declared` is no longer what the origin says */
     bool may_be_omitted : 1;  /* a function input that some call leaves out */
     bool omitted_by_call : 1; /* left out by the call that is being inferred */
@@ -163,6 +164,8 @@ struct function {
     struct list defaults;   /* of pare_attribute */
     bool is_sealed;
     bool is_removed;
+    bool knows_randomness;
+    pare_truth is_random;
     int height; /* the longest chain of calls that starts here, this function included */
 
     const pare_node *call; /* the call for which the body is being inferred */
@@ -240,6 +243,10 @@ struct opset *opset_add(pare_model *model, struct list *opsets, const char *doma
 /* Makes an empty function body, and lists it. The strings must live as long as the model. */
 pare_graph *function_new(pare_model *model, const char *domain, const char *name,
                          const char *overload);
+/* Makes a graph the body of a function, as function_new does. */
+bool function_register(pare_graph *body, const char *domain, const char *overload);
+/* The depth of a function's body, which follows from its height. */
+int function_depth(const struct function *function);
 pare_graph *function_find(const pare_model *model, const char *domain, const char *name,
                           const char *overload);
 /* Takes the functions marked `is_removed` off the model's list. */

@@ -1,0 +1,280 @@
+/* Drafting nodes and constants. */
+#include "match/state.h"
+
+#include <string.h>
+
+bool is_draft(const pare_node *node)
+{
+    if (node && !node->draft)
+        model_fail(node->graph->model,
+                   "a pass changed node \"%s\", which is no draft; see pare_edit",
+                   pare_node_label(node));
+    return node && node->draft;
+}
+
+static int future_opset(const pare_match *m, const pare_graph *graph, const char *domain)
+{
+    const struct opset *changed = opset_find(&m->changes.opsets, domain);
+    return changed ? changed->version : pare_graph_opset(graph, domain);
+}
+
+static struct opcode *resolved_opcode(pare_match *m, const struct opcode *key)
+{
+    struct opcode *opcode =
+        model_opcode(m->model, key->domain, key->name, key->overload, key->version);
+    catalogue_resolve(m->engine->settings.catalogue, m->model, opcode);
+    return opcode;
+}
+
+struct opcode *draft_opcode_like(pare_match *m, const pare_graph *graph,
+                                 const struct opcode *opcode)
+{
+    struct opcode key = *opcode;
+    int version = future_opset(m, graph, key.domain);
+    if (version > 0)
+        key.version = version;
+    return resolved_opcode(m, &key);
+}
+
+/* A domain that is new here gets the model's version, or the first that has the operator. */
+static int version_to_import(const pare_match *m, const struct opcode *key)
+{
+    int version = future_opset(m, m->model->graph, key->domain);
+    if (version > 0 || !*key->domain)
+        return version;
+
+    version = catalogue_first_version(m->engine->settings.catalogue, key->domain, key->name);
+    return version > 0 ? version : 1;
+}
+
+struct opcode *draft_opcode(pare_match *m, const pare_graph *graph, const char *op)
+{
+    const char *separator = strstr(op, "::");
+    struct opcode key = {.domain = "", .name = op};
+    if (separator) {
+        key.domain = canonical_domain(arena_text_n(&m->pending, op, (size_t)(separator - op)));
+        key.name = separator + strlen("::");
+    }
+    key.version = version_to_import(m, &key);
+    return draft_opcode_like(m, graph, &key);
+}
+
+bool pare_can_emit(pare_match *m, const char *op, pare_dtype dtype)
+{
+    const struct opcode *opcode = draft_opcode(m, m->graph, op);
+    const struct definition *definition = opcode ? opcode->definition : NULL;
+    if (!definition || !definition->limits_dtypes)
+        return definition != NULL;
+    return (unsigned)dtype < 64 && (definition->dtypes & PARE_DTYPE_BIT(dtype));
+}
+
+pare_node *draft_node(pare_match *m, pare_graph *graph, pare_node *anchor, struct opcode *opcode,
+                      size_t input_count, size_t output_count)
+{
+    struct draft *draft = match_alloc(m, 1, sizeof *draft);
+    pare_node *node = draft ? node_new(graph, opcode, input_count, output_count) : NULL;
+    if (!match_record(m, &m->changes.drafts, node))
+        return NULL;
+
+    /* A root that an earlier commit removed leaves its place to the next node. */
+    if (pare_node_is_removed(anchor))
+        anchor = pare_next_node(anchor);
+    *draft = (struct draft){.match = m, .anchor = anchor, .input_capacity = input_count};
+    node->draft = draft;
+    return node;
+}
+
+pare_value *draft_output(pare_node *node, size_t index, const char *proposal)
+{
+    pare_value *value = node_add_output(node, index, proposal);
+    if (value) {
+        value->is_draft = true;
+        value->name_is_new = true;
+    }
+    return value;
+}
+
+pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *inputs,
+                         size_t input_count, size_t output_count)
+{
+    struct opcode *opcode = draft_opcode(m, m->graph, op);
+    pare_node *node = draft_node(m, m->graph, m->root, opcode, input_count, output_count);
+    if (!node)
+        return NULL;
+
+    pare_set_inputs(node, inputs, input_count);
+    for (size_t i = 0; i < output_count; i++)
+        draft_output(node, i, opcode->name);
+    return node;
+}
+
+pare_node *pare_edit(pare_match *m, pare_node *node)
+{
+    if (!node || node->draft)
+        return node;
+
+    struct opcode *opcode = draft_opcode_like(m, node->graph, node->opcode);
+    pare_node *copy =
+        draft_node(m, node->graph, node, opcode, node->input_count, node->output_count);
+    if (!copy || !match_record(m, &m->changes.superseded, node))
+        return NULL;
+
+    copy->draft->original = node;
+    copy->draft->is_copy = opcode == node->opcode || !node->opcode->definition;
+    copy->name = node->name;
+    copy->name_is_new = node->name_is_new;
+    copy->origin = node->origin;
+    copy->attributes = node->attributes;
+    copy->attribute_count = node->attribute_count;
+    copy->subgraph_count = node->subgraph_count;
+    copy->has_reference = node->has_reference;
+    copy->has_warned = node->has_warned;
+    for (size_t i = 0; i < node->input_count; i++)
+        copy->inputs[i].value = node->inputs[i].value;
+    for (size_t i = 0; i < node->output_count; i++) {
+        pare_value *old = node->outputs[i];
+        pare_value *output = old ? draft_output(copy, i, old->name) : NULL;
+        if (output && !old->successor)
+            pare_replace(m, old, output);
+    }
+    return copy;
+}
+
+void pare_set_op(pare_node *draft, const char *op)
+{
+    struct opcode *opcode =
+        is_draft(draft) ? draft_opcode(draft->draft->match, draft->graph, op) : NULL;
+    if (opcode) {
+        draft->opcode = opcode;
+        draft->draft->is_copy = false;
+    }
+}
+
+static bool resize_inputs(pare_node *draft, size_t count)
+{
+    if (count > draft->draft->input_capacity) {
+        size_t doubled = 2 * draft->draft->input_capacity;
+        size_t capacity = count > doubled ? count : doubled;
+        pare_use *inputs = arena_array(&draft->graph->model->arena, capacity, sizeof *inputs);
+        if (!inputs)
+            return false;
+        memcpy(inputs, draft->inputs, draft->input_count * sizeof *inputs);
+        draft->inputs = inputs;
+        draft->draft->input_capacity = capacity;
+    }
+
+    for (size_t i = draft->input_count; i < count; i++)
+        draft->inputs[i] = (pare_use){.node = draft, .index = i};
+    draft->input_count = (uint32_t)count;
+    return true;
+}
+
+static void drop_trailing_gaps(pare_node *draft)
+{
+    while (draft->input_count > 0 && !draft->inputs[draft->input_count - 1].value)
+        draft->input_count--;
+}
+
+/* A constant that takes another's place in a node is named after it. */
+static void propose_name(pare_value *constant, const pare_value *old)
+{
+    if (!constant || !constant->has_plain_name || !old || !old->is_initializer)
+        return;
+
+    struct arena *arena = &old->graph->model->arena;
+    const char *name = old->name_is_new ? old->name : arena_printf(arena, "%s_pared", old->name);
+    if (name)
+        constant->name = name;
+    constant->has_plain_name = false;
+}
+
+void pare_set_input(pare_node *draft, size_t index, pare_value *value)
+{
+    if (!is_draft(draft) || (index >= draft->input_count && !resize_inputs(draft, index + 1)))
+        return;
+
+    if (value && value->is_draft)
+        propose_name(value, draft->inputs[index].value);
+    draft->inputs[index].value = value;
+    drop_trailing_gaps(draft);
+}
+
+void pare_set_inputs(pare_node *draft, pare_value *const *values, size_t count)
+{
+    if (!is_draft(draft) || !resize_inputs(draft, count))
+        return;
+
+    for (size_t i = 0; i < count; i++)
+        draft->inputs[i].value = values[i];
+    drop_trailing_gaps(draft);
+}
+
+void pare_drop_output(pare_node *draft, size_t index)
+{
+    if (!is_draft(draft) || index >= draft->output_count)
+        return;
+
+    pare_value *old = pare_node_output(draft->draft->original, index);
+    if (old && old->successor == draft->outputs[index])
+        old->successor = NULL;
+    draft->outputs[index] = NULL;
+    while (draft->output_count > 0 && !draft->outputs[draft->output_count - 1])
+        draft->output_count--;
+}
+
+static pare_value *draft_constant_node(pare_match *m, pare_graph *graph, pare_node *anchor,
+                                       const pare_tensor *tensor)
+{
+    pare_node *node = draft_node(m, graph, anchor, draft_opcode(m, graph, "Constant"), 0, 1);
+    pare_value *value = node ? draft_output(node, 0, "constant") : NULL;
+    pare_set_tensor(node, "value", tensor);
+    if (value)
+        value->computed = tensor;
+    return value;
+}
+
+static pare_value *draft_initializer(pare_match *m, pare_graph *graph, const pare_tensor *tensor)
+{
+    pare_value *value = value_new(graph, "constant");
+    if (!match_record(m, &m->changes.new_values, value))
+        return NULL;
+
+    tensor_retain(tensor);
+    value->initializer = tensor;
+    value->is_draft = true;
+    value->name_is_new = true;
+    value->has_plain_name = true;
+    return value;
+}
+
+pare_value *draft_constant(pare_match *m, pare_graph *graph, pare_node *anchor,
+                           const pare_tensor *tensor)
+{
+    pare_value *value = graph->function ? draft_constant_node(m, graph, anchor, tensor)
+                                        : draft_initializer(m, graph, tensor);
+    if (value)
+        value->type = type_of_tensor(m->model, tensor);
+    return value;
+}
+
+pare_value *pare_new_constant(pare_match *m, const pare_tensor *tensor)
+{
+    if (!tensor) {
+        match_obstruct(m, "a constant could not be computed");
+        return NULL;
+    }
+
+    m->changes.added_bytes += pare_tensor_bytes(tensor);
+    return draft_constant(m, m->graph, m->root, tensor);
+}
+
+pare_value *pare_new_ints(pare_match *m, const int64_t *numbers, size_t count)
+{
+    int64_t length = (int64_t)count;
+    return pare_new_constant(m, pare_tensor_from(m, PARE_INT64, 1, &length, PARE_INT64, numbers));
+}
+
+pare_value *pare_new_scalar(pare_match *m, pare_dtype dtype, double number)
+{
+    return pare_new_constant(m, pare_tensor_from(m, dtype, 0, NULL, PARE_DOUBLE, &number));
+}

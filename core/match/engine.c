@@ -1,0 +1,154 @@
+/* The engine's lifetime, and its stages. */
+#include "match/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_ROUNDS = 100,
+    /* A stage may make this many rewrites, and this many more for each value that it found. */
+    FREE_REWRITES = 100000,
+    REWRITES_PER_VALUE = 20
+};
+
+struct engine *engine_new(pare_model *model, const struct engine_settings *settings)
+{
+    struct engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        model_no_memory(model);
+        return NULL;
+    }
+
+    engine->model = model;
+    engine->settings = *settings;
+    engine->match.engine = engine;
+    engine->match.model = model;
+    engine->all_is_stale = true;
+    engine->fired = arena_array(&engine->arena, settings->pass_count, sizeof *engine->fired);
+    if (!engine->fired) {
+        model_no_memory(model);
+        engine_free(engine);
+        return NULL;
+    }
+
+    for (size_t i = 0; i < model->opcode_list.count; i++)
+        catalogue_resolve(settings->catalogue, model, model->opcode_list.items[i]);
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (!engine)
+        return;
+
+    pare_model *model = engine->model;
+    model_settle_names(model);
+    for (size_t i = 0; i < model->opcode_list.count; i++) {
+        struct opcode *opcode = model->opcode_list.items[i];
+        *opcode = (struct opcode){opcode->domain, opcode->name, opcode->overload, opcode->version,
+                                  .function = opcode->function};
+    }
+
+    match_free(&engine->match);
+    table_free(&engine->told);
+    arena_free(&engine->facts);
+    arena_free(&engine->arena);
+    free(engine);
+}
+
+size_t engine_rewrite_count(const struct engine *engine)
+{
+    return engine->rewrite_count;
+}
+
+size_t engine_fired_count(const struct engine *engine, const pare_registry *pass)
+{
+    return engine->fired[pass->index];
+}
+
+size_t engine_reference(const struct engine *engine)
+{
+    return engine->reference;
+}
+
+bool engine_must_stop(const struct engine *engine)
+{
+    return model_has_failed(engine->model) || engine->rewrite_count >= engine->rewrite_limit ||
+           engine->rewrite_count >= engine->settings.stop_after;
+}
+
+static void add_rules(struct engine *engine, const pare_registry *pass)
+{
+    for (size_t i = 0; i < pass->rules.count; i++) {
+        if (!list_push(&engine->rules, &engine->arena, pass->rules.items[i]))
+            model_no_memory(engine->model);
+    }
+}
+
+static void flush_rules(struct engine *engine)
+{
+    if (engine->rules.count > 0)
+        sweep_rules(engine);
+    engine->rules.count = 0;
+}
+
+static void run_round(struct engine *engine, pare_registry *const *passes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        add_rules(engine, passes[i]);
+        if (passes[i]->walkers.count > 0)
+            flush_rules(engine);
+        for (size_t j = 0; j < passes[i]->walkers.count; j++)
+            sweep_walker(engine, passes[i], passes[i]->walkers.items[j]);
+    }
+    flush_rules(engine);
+}
+
+/* `before` holds each pass's count from before the last round. */
+static pare_status refuse_unsettled(struct engine *engine, const char *stage,
+                                    pare_registry *const *passes, size_t count,
+                                    const size_t *before)
+{
+    const char *names = "";
+    for (size_t i = 0; i < count && names; i++) {
+        const pare_registry *pass = passes[i];
+        if (engine->fired[pass->index] > before[pass->index])
+            names = arena_printf(&engine->arena, "%s%s%s", names, *names ? ", " : "", pass->name);
+    }
+    if (!names)
+        return model_no_memory(engine->model);
+    return model_fail(engine->model,
+                      "the stage \"%s\" never settles; these passes keep rewriting: %s", stage,
+                      names);
+}
+
+pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
+                             size_t count, bool repeat)
+{
+    pare_model *model = engine->model;
+    if (model->has_training_info && count > 0) {
+        engine_tell(engine, EVENT_WARNING, NULL,
+                    "the model has training_info, which may read any of its values, so it is left "
+                    "as it is");
+        return model_status(model, NULL);
+    }
+
+    size_t *before = arena_array(&engine->arena, engine->settings.pass_count, sizeof *before);
+    if (!before)
+        return model_no_memory(model);
+
+    engine->rewrite_limit =
+        engine->rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * model->value_count;
+    for (size_t round = 1; !engine_must_stop(engine); round++) {
+        size_t rewrites = engine->rewrite_count;
+        memcpy(before, engine->fired, engine->settings.pass_count * sizeof *before);
+        run_round(engine, passes, count);
+
+        bool goes_on = repeat && engine->rewrite_count > rewrites;
+        if (engine->rewrite_count >= engine->rewrite_limit || (goes_on && round == MOST_ROUNDS))
+            return refuse_unsettled(engine, name, passes, count, before);
+        if (!goes_on)
+            break;
+    }
+    return model_status(model, NULL);
+}

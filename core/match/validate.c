@@ -1,0 +1,259 @@
+/* What a commit checks before it changes anything. */
+#include "match/state.h"
+
+#include <string.h>
+
+/* The opsets from which Identity takes more than tensors. */
+enum { IDENTITY_TAKES_SEQUENCES = 14, IDENTITY_TAKES_OPTIONALS = 16 };
+
+pare_value *final_value(pare_value *value)
+{
+    while (value && value->successor)
+        value = value->successor;
+    return value;
+}
+
+/* Nodes are at odd ranks, and drafts at the even one before their anchor. */
+static uint64_t rank_of(const pare_node *node)
+{
+    if (!node->draft)
+        return 2 * node->order + 1;
+    return node->draft->anchor ? 2 * node->draft->anchor->order : UINT64_MAX;
+}
+
+static bool node_can_read(const pare_node *node, const pare_value *value)
+{
+    const pare_node *reader = node_within(node, value->graph);
+    if (!reader || value->is_removed || pare_node_is_removed(value->producer))
+        return false;
+    if (!value->producer)
+        return true;
+    /* Drafts with one anchor are ordered by what they read. */
+    if (reader->draft && value->producer->draft)
+        return rank_of(value->producer) <= rank_of(reader);
+    return rank_of(value->producer) < rank_of(reader);
+}
+
+static bool is_own_output(const pare_use *use)
+{
+    const pare_graph *graph = use->value->graph;
+    return use->index < graph->output_count && use == &graph->outputs[use->index];
+}
+
+bool use_can_read(const pare_use *use, const pare_value *value)
+{
+    const pare_value *old = use->value;
+    if (use->node)
+        return node_can_read(use->node, value);
+    if (is_own_output(use))
+        return value->graph == old->graph || node_can_read(old->graph->owner, value);
+
+    /* Some subgraph returns the old value, so it is visible there, and so is all before it. */
+    if (old->producer)
+        return node_can_read(old->producer, value);
+    return !value->producer && graph_encloses(value->graph, old->graph);
+}
+
+bool needs_identity(const pare_value *old, const pare_value *replacement)
+{
+    if (old->output_uses == 0)
+        return false;
+    if (replacement->graph != old->graph || replacement->output_uses > 0)
+        return true;
+    return replacement->is_input && strcmp(replacement->name, old->name) != 0;
+}
+
+static bool identity_takes(const pare_value *value)
+{
+    int opset = pare_graph_opset(value->graph, "");
+    pare_dtype dtype = pare_value_dtype(value);
+    switch (pare_type_kind(value->type)) {
+    case PARE_KIND_UNKNOWN:
+        return opset > 0;
+    case PARE_KIND_TENSOR:
+        return opset > 0 &&
+               (pare_dtype_is_ordinary(dtype) || dtype == PARE_STRING || dtype == PARE_UNDEFINED);
+    case PARE_KIND_SEQUENCE:
+        return opset >= IDENTITY_TAKES_SEQUENCES &&
+               pare_type_kind(pare_type_element(value->type)) != PARE_KIND_MAP;
+    case PARE_KIND_OPTIONAL:
+        return opset >= IDENTITY_TAKES_OPTIONALS;
+    default:
+        return false;
+    }
+}
+
+static const char *check_output_name(const pare_match *m, const pare_value *old,
+                                     const pare_value *replacement)
+{
+    if (!needs_identity(old, replacement) || m->changes.output_lists.count > 0)
+        return NULL;
+
+    bool gains_nothing = !old->producer || opcode_is(old->producer->opcode, "Identity");
+    if (gains_nothing && !replacement->is_draft)
+        return "only this gives a graph output its name";
+    return identity_takes(old) ? NULL : "no Identity can give the graph output its name";
+}
+
+static bool is_matched(const pare_match *m, const pare_node *node)
+{
+    size_t count;
+    pare_node *const *nodes = match_nodes(m, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] == node)
+            return true;
+    }
+    return false;
+}
+
+/* A node that the rewrite takes away may go on reading the old value. */
+static const char *check_replacement_order(const pare_match *m, const pare_value *old,
+                                           const pare_value *replacement)
+{
+    for (const pare_use *use = old->uses; use; use = use->next) {
+        bool is_leaving = use->node && (use->node->is_marked || is_matched(m, use->node));
+        if (!is_leaving && !use_can_read(use, replacement))
+            return "a value would be used before it is computed";
+    }
+    return NULL;
+}
+
+static void mark_superseded(const pare_match *m, bool is_marked)
+{
+    for (size_t i = 0; i < m->changes.superseded.count; i++) {
+        pare_node *node = m->changes.superseded.items[i];
+        node->is_marked = is_marked;
+    }
+}
+
+static const char *check_replacements(const pare_match *m)
+{
+    const char *fault = NULL;
+    mark_superseded(m, true);
+    for (size_t i = 0; !fault && i < m->changes.replaced.count; i++) {
+        const pare_value *old = m->changes.replaced.items[i];
+        if (!old->successor)
+            continue;
+        fault = check_output_name(m, old, old->successor);
+        if (!fault)
+            fault = check_replacement_order(m, old, old->successor);
+    }
+    mark_superseded(m, false);
+    return fault;
+}
+
+/* Points each replaced value at the end of its chain. False when a chain has none. */
+static bool shorten_chains(const struct list *replaced)
+{
+    for (size_t i = 0; i < replaced->count; i++) {
+        pare_value *old = replaced->items[i];
+        pare_value *last = old;
+        for (size_t steps = 0; last->successor; steps++) {
+            if (steps == replaced->count)
+                return false;
+            last = last->successor;
+        }
+        while (old != last) {
+            pare_value *next = old->successor;
+            old->successor = last;
+            old = next;
+        }
+    }
+    return true;
+}
+
+static const char *check_draft(pare_match *m, pare_node *node)
+{
+    const struct opcode *opcode = node->opcode;
+    bool is_lacking = opcode->is_uncovered || (!*opcode->domain && !opcode->definition);
+    if (node->draft && !node->draft->is_copy && is_lacking)
+        match_obstruct(m, "opset %d has no operator %s", opcode->version, opcode->name);
+    if (pare_graph_is_sealed(node->graph))
+        match_obstruct(m, "a function made by as-function stays as it is");
+
+    for (size_t i = 0; i < node->input_count; i++) {
+        pare_value *input = final_value(node->inputs[i].value);
+        node->inputs[i].value = input;
+        if (input && !node_can_read(node, input))
+            match_obstruct(m, "\"%s\" would be used before it is computed", input->name);
+    }
+    return m->changes.obstacle;
+}
+
+/* The next draft that `node` reads and that is not placed yet. */
+static pare_node *next_needed(pare_node *node)
+{
+    struct draft *draft = node->draft;
+    for (; draft->inputs_placed < node->input_count; draft->inputs_placed++) {
+        pare_node *producer = pare_value_producer(node->inputs[draft->inputs_placed].value);
+        if (producer && producer->draft && !producer->draft->is_placed)
+            return producer;
+    }
+    return NULL;
+}
+
+/* Lists the drafts so that each follows those that it reads. */
+static const char *order_drafts(pare_match *m)
+{
+    struct list ordered = {0};
+    struct list stack = {0};
+    for (size_t i = 0; i < m->changes.drafts.count; i++) {
+        pare_node *first = m->changes.drafts.items[i];
+        if (!first->draft->is_placed)
+            match_record(m, &stack, first);
+
+        while (stack.count > 0 && !model_has_failed(m->model)) {
+            pare_node *node = stack.items[stack.count - 1];
+            node->draft->is_visited = true;
+            pare_node *needed = next_needed(node);
+            if (needed && needed->draft->is_visited)
+                return "a new node would read its own result";
+            if (!needed)
+                node->draft->is_placed = true;
+            match_record(m, needed ? &stack : &ordered, needed ? needed : list_pop(&stack));
+        }
+    }
+    if (!model_has_failed(m->model))
+        m->changes.drafts = ordered;
+    return NULL;
+}
+
+static const char *check_drafts(pare_match *m, const struct list *drafts)
+{
+    const char *fault = NULL;
+    for (size_t i = 0; !fault && i < drafts->count; i++)
+        fault = check_draft(m, drafts->items[i]);
+    return fault;
+}
+
+static bool asks_for_nothing(const struct changes *changes)
+{
+    const struct list *requests[] = {
+        &changes->replaced,     &changes->superseded,   &changes->removed_initializers,
+        &changes->renames,      &changes->declarations, &changes->removed_functions,
+        &changes->output_lists, &changes->input_lists,  &changes->opsets,
+    };
+    for (size_t i = 0; i < sizeof requests / sizeof(const struct list *); i++) {
+        if (requests[i]->count > 0)
+            return false;
+    }
+    return changes->ir_version == 0;
+}
+
+const char *validate_changes(pare_match *m)
+{
+    struct changes *changes = &m->changes;
+    if (changes->obstacle)
+        return changes->obstacle;
+    if (asks_for_nothing(changes))
+        return "the rewrite changes nothing";
+    if (!shorten_chains(&changes->replaced))
+        return "values would replace each other";
+
+    const char *fault = check_drafts(m, &changes->drafts);
+    if (!fault)
+        fault = check_drafts(m, &changes->nested_drafts);
+    if (!fault)
+        fault = order_drafts(m);
+    return fault ? fault : check_replacements(m);
+}
