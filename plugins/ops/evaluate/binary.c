@@ -24,41 +24,25 @@ static bool are_exact_integers(const number *numbers, size_t count)
     return true;
 }
 
-static bool compute_chunk(const pare_tensor *const *sources, const struct formula *formula,
-                          size_t first, size_t count, number *a)
+static bool compute(const struct chunk *chunk)
 {
+    const struct formula *formula = chunk->context;
     pare_dtype wide = wide_dtype(formula->operands);
-    if (!pare_tensor_read_as(sources[0], first, count, wide, a))
+    if (!read_chunk(chunk, 0, wide, chunk->a))
         return false;
 
-    number b[CHUNK];
     for (size_t i = 1; i < formula->source_count; i++) {
         enum operation operation = formula->clips && i == 2 ? MINIMUM : formula->operation;
-        if (!pare_tensor_read_as(sources[i], first, count, wide, b) ||
-            !combine(operation, formula->operands, a, b, count))
+        if (!read_chunk(chunk, i, wide, chunk->b) ||
+            !combine(operation, formula->operands, chunk->a, chunk->b, chunk->count))
             return false;
     }
-    for (size_t i = 0; formula->averages && i < count; i++)
-        a[i].real /= (double)formula->source_count;
-    if (formula->operation == POWER && !pare_dtype_is_float(formula->result))
-        return are_exact_integers(a, count);
-    return true;
-}
-
-static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
-                 void *out)
-{
-    const struct formula *formula = context;
-    size_t element_size = pare_dtype_bits(formula->result) / 8;
-    for (size_t done = 0; done < count; done += CHUNK) {
-        number chunk[CHUNK];
-        size_t size = chunk_size(done, count);
-        void *target = (char *)out + done * element_size;
-        if (!compute_chunk(sources, formula, first + done, size, chunk) ||
-            !pare_convert(wide_dtype(formula->operands), chunk, formula->result, target, size))
-            return false;
-    }
-    return true;
+    for (size_t i = 0; formula->averages && i < chunk->count; i++)
+        chunk->a[i].real /= (double)formula->source_count;
+    if (formula->operation == POWER && !pare_dtype_is_float(formula->result) &&
+        !are_exact_integers(chunk->a, chunk->count))
+        return false;
+    return pare_convert(wide, chunk->a, formula->result, chunk->out, chunk->count);
 }
 
 /* Before opset 7, attributes said how to line up operands of different shapes. */
@@ -92,7 +76,7 @@ static const pare_tensor *apply(struct evaluation *e, const struct formula *form
         return NULL;
 
     bool is_ieee = pare_dtype_is_float(formula->result) && formula->operation <= DIVIDE;
-    struct recipe recipe = {.fill = fill,
+    struct recipe recipe = {.compute = compute,
                             .sources = operands,
                             .source_count = formula->source_count,
                             .context = formula,
@@ -197,26 +181,17 @@ static const pare_tensor *clip(struct evaluation *e)
     return apply(e, &formula, operands);
 }
 
-static bool fill_where(const pare_tensor *const *sources, const void *context, size_t first,
-                       size_t count, void *out)
+static bool choose(const struct chunk *chunk)
 {
-    (void)context;
-    if (!pare_tensor_read(sources[1], first, count, out))
+    pare_dtype dtype = pare_tensor_dtype(chunk->sources[1]);
+    if (!read_chunk(chunk, 0, PARE_UINT64, chunk->a) || !read_chunk(chunk, 1, dtype, chunk->out) ||
+        !read_chunk(chunk, 2, dtype, chunk->b))
         return false;
 
-    size_t element_size = pare_dtype_bits(pare_tensor_dtype(sources[1])) / 8;
-    for (size_t done = 0; done < count; done += CHUNK) {
-        unsigned char conditions[CHUNK];
-        _Alignas(number) char others[CHUNK * sizeof(number)];
-        char *target = (char *)out + done * element_size;
-        size_t size = chunk_size(done, count);
-        if (!pare_tensor_read(sources[0], first + done, size, conditions) ||
-            !pare_tensor_read(sources[2], first + done, size, others))
-            return false;
-        for (size_t i = 0; i < size; i++) {
-            if (!conditions[i])
-                memcpy(target + i * element_size, others + i * element_size, element_size);
-        }
+    size_t size = pare_dtype_bits(dtype) / 8;
+    for (size_t i = 0; i < chunk->count; i++) {
+        if (!chunk->a[i].bits)
+            memcpy((char *)chunk->out + i * size, (char *)chunk->b + i * size, size);
     }
     return true;
 }
@@ -229,7 +204,7 @@ static const pare_tensor *where(struct evaluation *e)
         return refuse_malformed(e);
     if (!broadcast_operands(e, operands, 3))
         return NULL;
-    return derive(e, &(struct recipe){.fill = fill_where, .sources = operands, .source_count = 3});
+    return derive(e, &(struct recipe){.compute = choose, .sources = operands, .source_count = 3});
 }
 
 const struct evaluator binary_evaluators[] = {

@@ -74,57 +74,43 @@ static bool encode(const struct conversion *conversion, double real, unsigned *c
 }
 
 /* Narrow elements fill a byte from its low bits up. */
-static bool read_reals(const pare_tensor *source, size_t first, size_t count, double *reals)
+static bool read_reals(const struct chunk *chunk, pare_dtype dtype)
 {
-    pare_dtype dtype = pare_tensor_dtype(source);
     if (!is_narrow(dtype))
-        return pare_tensor_read_as(source, first, count, PARE_DOUBLE, reals);
+        return read_chunk(chunk, 0, PARE_DOUBLE, chunk->a);
 
     size_t bits = pare_dtype_bits(dtype);
-    size_t skipped = first % (8 / bits);
-    unsigned char bytes[CHUNK];
-    if (!pare_tensor_read(source, first - skipped, count + skipped, bytes))
+    size_t skipped = chunk->first % (8 / bits);
+    unsigned char *bytes = (unsigned char *)chunk->b;
+    if (!pare_tensor_read(chunk->sources[0], chunk->first - skipped, chunk->count + skipped, bytes))
         return false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < chunk->count; i++) {
         size_t bit = (skipped + i) * bits;
-        reals[i] = decode(dtype, (bytes[bit / 8] >> bit % 8) % (1U << bits));
+        chunk->a[i].real = decode(dtype, (bytes[bit / 8] >> bit % 8) % (1U << bits));
     }
     return true;
 }
 
-static bool write_reals(const struct conversion *conversion, const double *reals, size_t count,
-                        unsigned char *out)
+static bool write_reals(const struct chunk *chunk, const struct conversion *conversion)
 {
     if (!is_narrow(conversion->to))
-        return pare_convert(PARE_DOUBLE, reals, conversion->to, out, count);
+        return pare_convert(PARE_DOUBLE, chunk->a, conversion->to, chunk->out, chunk->count);
 
     size_t bits = pare_dtype_bits(conversion->to);
-    memset(out, 0, (count * bits + 7) / 8);
-    for (size_t i = 0; i < count; i++) {
+    unsigned char *bytes = memset(chunk->out, 0, (chunk->count * bits + 7) / 8);
+    for (size_t i = 0; i < chunk->count; i++) {
         unsigned code = 0;
-        if (!encode(conversion, reals[i], &code))
+        if (!encode(conversion, chunk->a[i].real, &code))
             return false;
-        out[i * bits / 8] |= code << (i * bits % 8);
+        bytes[i * bits / 8] |= code << (i * bits % 8);
     }
     return true;
 }
 
-static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
-                 void *out)
+static bool compute(const struct chunk *chunk)
 {
-    const struct conversion *conversion = context;
-    if (!is_narrow(conversion->from) && !is_narrow(conversion->to))
-        return pare_tensor_read_as(sources[0], first, count, conversion->to, out);
-
-    for (size_t done = 0; done < count; done += CHUNK) {
-        double reals[CHUNK];
-        size_t size = chunk_size(done, count);
-        unsigned char *target = (unsigned char *)out + done / 8 * pare_dtype_bits(conversion->to);
-        if (!read_reals(sources[0], first + done, size, reals) ||
-            !write_reals(conversion, reals, size, target))
-            return false;
-    }
-    return true;
+    const struct conversion *conversion = chunk->context;
+    return read_reals(chunk, conversion->from) && write_reals(chunk, conversion);
 }
 
 static struct conversion conversion_of(const struct evaluation *e)
@@ -161,7 +147,7 @@ static const pare_tensor *cast(struct evaluation *e)
     bool truncates = pare_dtype_is_float(from) && pare_dtype_is_integer(to);
     if (!truncates && !is_narrow(from) && !is_narrow(to))
         return pare_tensor_cast(e->m, e->x, to);
-    struct recipe recipe = {.fill = fill,
+    struct recipe recipe = {.compute = compute,
                             .sources = &e->x,
                             .source_count = 1,
                             .context = &conversion,
@@ -170,11 +156,9 @@ static const pare_tensor *cast(struct evaluation *e)
     return spend(e, (double)e->count) ? derive(e, &recipe) : NULL;
 }
 
-static bool copy_bits(const pare_tensor *const *sources, const void *context, size_t first,
-                      size_t count, void *out)
+static bool copy_bits(const struct chunk *chunk)
 {
-    (void)context;
-    return pare_tensor_read(sources[0], first, count, out);
+    return pare_tensor_read(chunk->sources[0], chunk->first, chunk->count, chunk->out);
 }
 
 static const pare_tensor *bit_cast(struct evaluation *e)
@@ -182,9 +166,9 @@ static const pare_tensor *bit_cast(struct evaluation *e)
     if (pare_dtype_bits(pare_tensor_dtype(e->x)) != pare_dtype_bits(e->dtype) ||
         !shapes_equal(&e->input, &e->shape))
         return refuse_malformed(e);
-    if (e->dtype == PARE_BOOL)
-        return refuse(e, "not every byte is a bool");
-    return derive(e, &(struct recipe){.fill = copy_bits, .sources = &e->x, .source_count = 1});
+    if (e->dtype == PARE_BOOL || pare_dtype_bits(e->dtype) > 64)
+        return refuse(e, "it is not evaluated for this element type");
+    return derive(e, &(struct recipe){.compute = copy_bits, .sources = &e->x, .source_count = 1});
 }
 
 const struct evaluator cast_evaluators[] = {

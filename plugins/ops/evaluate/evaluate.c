@@ -128,7 +128,13 @@ void add_evaluators(pare_registry *r)
     add_table(r, cast_evaluators);
     add_table(r, generator_evaluators);
     add_table(r, indexing_evaluators);
+    add_table(r, lane_evaluators);
+    add_table(r, loss_evaluators);
     add_table(r, movement_evaluators);
+    add_table(r, normalization_evaluators);
+    add_table(r, product_evaluators);
     add_table(r, reduction_evaluators);
+    add_table(r, resize_evaluators);
     add_table(r, unary_evaluators);
+    add_table(r, window_evaluators);
 }

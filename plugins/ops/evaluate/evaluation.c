@@ -103,6 +103,13 @@ int read_axes(struct evaluation *e, int rank, int absent, int64_t axes[PARE_MAX_
     return count;
 }
 
+bool keeps_shape(struct evaluation *e)
+{
+    if (!shapes_equal(&e->input, &e->shape) || pare_tensor_dtype(e->x) != e->dtype)
+        return refuse_malformed(e);
+    return true;
+}
+
 void *load_as(struct evaluation *e, const pare_tensor *tensor, pare_dtype dtype)
 {
     if (!tensor)
@@ -170,12 +177,23 @@ const pare_tensor *store(struct evaluation *e, pare_dtype wide, const void *elem
     return store_as(e, e->dtype, &e->shape, wide, elements);
 }
 
-size_t chunk_size(size_t done, size_t count)
+/* The context of a lazy tensor that follows a recipe. */
+struct derivation {
+    chunk_fn *compute;
+    pare_dtype dtype;
+    number context[];
+};
+
+static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
+                 void *out)
 {
-    return count - done < CHUNK ? count - done : CHUNK;
+    const struct derivation *derivation = context;
+    struct chunk whole = {sources, derivation->context, first, count, out, NULL, NULL};
+    return compute_in_chunks(derivation->compute, derivation->dtype, whole);
 }
 
-static const pare_tensor *derive_now(struct evaluation *e, const struct recipe *recipe)
+static const pare_tensor *derive_now(struct evaluation *e, const pare_tensor *const *sources,
+                                     const struct derivation *derivation)
 {
     if (!spend_memory(e, (double)e->count * (double)pare_dtype_bits(e->dtype) / 8))
         return NULL;
@@ -183,40 +201,49 @@ static const pare_tensor *derive_now(struct evaluation *e, const struct recipe *
     void *data = NULL;
     const pare_tensor *tensor =
         pare_tensor_new(e->m, e->dtype, e->shape.rank, e->shape.dims, &data);
-    if (!tensor || !recipe->fill(recipe->sources, recipe->context, 0, e->count, data))
+    if (!tensor || !fill(sources, derivation, 0, e->count, data))
         return refuse(e, undefined_result);
     return tensor;
 }
 
-static bool is_defined(const struct evaluation *e, const struct recipe *recipe)
+static bool is_defined(const struct evaluation *e, const pare_tensor *const *sources,
+                       const struct derivation *derivation)
 {
-    number unused[CHUNK];
-    for (size_t done = 0; done < e->count; done += CHUNK) {
-        size_t size = chunk_size(done, e->count);
-        if (!recipe->fill(recipe->sources, recipe->context, done, size, unused))
-            return false;
+    struct buffer unused;
+    buffer_open(&unused, e->count);
+    bool defined = true;
+    for (size_t done = 0; defined && done < e->count; done += unused.capacity) {
+        size_t size = chunk_size(unused.capacity, done, e->count);
+        defined = fill(sources, derivation, done, size, unused.numbers);
     }
-    return true;
+    buffer_close(&unused);
+    return defined;
 }
 
 /* In a chain of lazy tensors with two large sources each, the work would double at each link. */
-static bool has_one_large_input(const struct evaluation *e)
+static bool can_be_lazy(const struct evaluation *e)
 {
     size_t large = 0;
-    for (size_t i = 0; i < pare_node_input_count(e->node); i++) {
-        const pare_tensor *input = input_tensor(e, i);
-        large += input && pare_tensor_count(input) > e->count / 16;
-    }
-    return large <= 1;
+    for (size_t i = 0; i < pare_node_input_count(e->node); i++)
+        large += pare_tensor_count(input_tensor(e, i)) > e->count / 16;
+    return large <= 1 && e->count > 16 * SMALL_BUFFER;
 }
 
 const pare_tensor *derive(struct evaluation *e, const struct recipe *recipe)
 {
-    if (e->count <= 16 * CHUNK || !has_one_large_input(e))
-        return derive_now(e, recipe);
-    if (recipe->may_be_undefined && !is_defined(e, recipe))
+    size_t size = sizeof(struct derivation) + recipe->context_size;
+    struct derivation *derivation = reserve(e, 1, size);
+    if (!derivation)
+        return NULL;
+    derivation->compute = recipe->compute;
+    derivation->dtype = e->dtype;
+    if (recipe->context)
+        memcpy(derivation->context, recipe->context, recipe->context_size);
+
+    if (!can_be_lazy(e))
+        return derive_now(e, recipe->sources, derivation);
+    if (recipe->may_be_undefined && !is_defined(e, recipe->sources, derivation))
         return refuse(e, undefined_result);
-    return pare_tensor_lazy(e->m, e->dtype, e->shape.rank, e->shape.dims, recipe->fill,
-                            recipe->sources, recipe->source_count, recipe->context,
-                            recipe->context_size);
+    return pare_tensor_lazy(e->m, e->dtype, e->shape.rank, e->shape.dims, fill, recipe->sources,
+                            recipe->source_count, derivation, size);
 }

@@ -6,15 +6,13 @@
 #ifndef PLUGINS_OPS_EVALUATE_EVALUATION_H
 #define PLUGINS_OPS_EVALUATE_EVALUATION_H
 
-#include "ops/evaluate/number.h"
+#include "ops/evaluate/chunks.h"
 #include "ops/evaluate/shape.h"
 
 enum {
     /* Limits for one node. A step is about one element's arithmetic. */
     WORK_LIMIT = 1 << 28,
-    MEMORY_LIMIT = 64 << 20,
-    /* How many elements are read at a time from a tensor of any size. */
-    CHUNK = 512
+    MEMORY_LIMIT = 64 << 20
 };
 
 struct evaluation {
@@ -48,7 +46,6 @@ struct evaluator {
     bool own_shape; /* the function calls declare_output, since the data decide the shape */
 };
 
-extern const struct evaluator attention_evaluators[];
 extern const struct evaluator binary_evaluators[];
 extern const struct evaluator cast_evaluators[];
 extern const struct evaluator generator_evaluators[];
@@ -88,6 +85,8 @@ bool read_axis(struct evaluation *e, int *axis);
 /* The operand "axes" of a tensor of this rank; the first `absent` axes when it is left out.
  * Returns their number, or -1. */
 int read_axes(struct evaluation *e, int rank, int absent, int64_t axes[PARE_MAX_RANK]);
+/* Whether the first output has the first input's type and shape, as it should. */
+bool keeps_shape(struct evaluation *e);
 
 /* Whole tensors in memory. The caller may change them. These take NULL. */
 
@@ -104,19 +103,17 @@ const pare_tensor *store_output(struct evaluation *e, size_t index, pare_dtype w
 /* The first output, from `e->count` elements of type `wide`. */
 const pare_tensor *store(struct evaluation *e, pare_dtype wide, const void *elements);
 
-/* How to compute any range of a tensor from others, as in pare_tensor_lazy. */
+/* How to compute each element from those at its place in the sources. */
 struct recipe {
-    pare_fill_fn *fill;
+    chunk_fn *compute;
     const pare_tensor *const *sources;
     size_t source_count;
-    const void *context;
+    const void *context; /* is copied */
     size_t context_size;
-    bool may_be_undefined; /* `fill` fails for some elements, so all must be tried first */
+    bool may_be_undefined; /* `compute` fails for some elements, so all must be tried first */
 };
 
 /* The first output, which is lazy where that is cheap. */
 const pare_tensor *derive(struct evaluation *e, const struct recipe *recipe);
-/* The size of the next chunk, when `done` of `count` elements are done. */
-size_t chunk_size(size_t done, size_t count);
 
 #endif

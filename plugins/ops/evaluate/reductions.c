@@ -77,21 +77,29 @@ static size_t total_index(const struct shape *kept, const int64_t *place)
     return index;
 }
 
-static bool add_all(struct evaluation *e, const struct totals *totals)
+static bool add_chunks(struct evaluation *e, const struct totals *totals, struct buffer *buffer)
 {
     size_t count = pare_tensor_count(e->x);
     int64_t place[PARE_MAX_RANK] = {0};
-    for (size_t done = 0; done < count; done += CHUNK) {
-        number chunk[CHUNK];
-        size_t size = chunk_size(done, count);
-        if (!pare_tensor_read_as(e->x, done, size, totals->wide, chunk))
+    for (size_t done = 0; done < count; done += buffer->capacity) {
+        size_t size = chunk_size(buffer->capacity, done, count);
+        if (!pare_tensor_read_as(e->x, done, size, totals->wide, buffer->numbers))
             return false;
         for (size_t i = 0; i < size; i++, next_place(&e->input, place)) {
-            if (!add(totals, total_index(&totals->kept, place), chunk[i]))
+            if (!add(totals, total_index(&totals->kept, place), buffer->numbers[i]))
                 return refuse(e, "runtimes disagree on an overflow, an infinity or a NaN in it");
         }
     }
     return true;
+}
+
+static bool add_all(struct evaluation *e, const struct totals *totals)
+{
+    struct buffer buffer;
+    buffer_open(&buffer, pare_tensor_count(e->x));
+    bool added = add_chunks(e, totals, &buffer);
+    buffer_close(&buffer);
+    return added;
 }
 
 /* Runtimes add integers up in doubles or in their own type, and saturate or wrap. They agree

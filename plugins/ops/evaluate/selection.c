@@ -4,8 +4,7 @@
 #include <string.h>
 
 enum {
-    FILLER = -1, /* in place of an index or an offset */
-    CACHE_BYTES = 4096,
+    FILLER = -1,     /* in place of an index or an offset */
     READ_STEPS = 128 /* what a read from the disk costs */
 };
 
@@ -24,25 +23,25 @@ struct cache {
     size_t element_size;
     size_t first;
     size_t count;
-    _Alignas(number) unsigned char bytes[CACHE_BYTES];
+    struct buffer buffer;
 };
 
 static bool read_run(struct cache *cache, size_t first, size_t count, void *out)
 {
     if (first < cache->first || first + count > cache->first + cache->count) {
-        size_t capacity = CACHE_BYTES / cache->element_size;
+        size_t capacity = cache->buffer.capacity * sizeof(number) / cache->element_size;
         size_t start = first / capacity * capacity;
-        if (first + count > start + capacity)
+        if (first + count > start + capacity || count > capacity / 2)
             return pare_tensor_read(cache->source, first, count, out);
 
         size_t left = pare_tensor_count(cache->source) - start;
         cache->first = start;
         cache->count = left < capacity ? left : capacity;
-        if (!pare_tensor_read(cache->source, start, cache->count, cache->bytes))
+        if (!pare_tensor_read(cache->source, start, cache->count, cache->buffer.numbers))
             return false;
     }
     size_t size = cache->element_size;
-    memcpy(out, cache->bytes + (first - cache->first) * size, count * size);
+    memcpy(out, (char *)cache->buffer.numbers + (first - cache->first) * size, count * size);
     return true;
 }
 
@@ -95,18 +94,11 @@ static void write_filler(const struct plan *plan, size_t count, unsigned char *o
         memcpy(out + i * plan->element_size, plan->selection.filler, plan->element_size);
 }
 
-static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
-                 void *out)
+static bool copy_range(const struct plan *plan, struct cache *cache, size_t first, size_t count,
+                       unsigned char *target)
 {
-    const struct plan *plan = context;
     int last = plan->selection.to.rank - 1;
     size_t columns = (size_t)plan->selection.to.dims[last];
-    struct cache cache;
-    cache.source = sources[0];
-    cache.element_size = plan->element_size;
-    cache.first = cache.count = 0;
-
-    unsigned char *target = out;
     size_t skipped = first % plan->block;
     size_t column = first / plan->block % columns;
     for (size_t row = first / plan->block / columns; count > 0; row++, column = 0) {
@@ -116,13 +108,25 @@ static bool fill(const pare_tensor *const *sources, const void *context, size_t 
             int64_t index = source_index(plan, last, (int64_t)column);
             if (start == FILLER || index == FILLER)
                 write_filler(plan, run, target);
-            else if (!read_run(&cache, (start + index) * plan->block + skipped, run, target))
+            else if (!read_run(cache, (start + index) * plan->block + skipped, run, target))
                 return false;
             target += run * plan->element_size;
             count -= run;
         }
     }
     return true;
+}
+
+static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
+                 void *out)
+{
+    const struct plan *plan = context;
+    struct cache cache = {.source = sources[0], .element_size = plan->element_size};
+    /* Listed indices may jump about, and each jump fills the cache anew. */
+    buffer_open(&cache.buffer, plan->is_listed ? 0 : count * plan->element_size / sizeof(number));
+    bool copied = copy_range(plan, &cache, first, count, out);
+    buffer_close(&cache.buffer);
+    return copied;
 }
 
 /* Whether all the indices of a pick stand for something. Doubles cannot overflow. */
@@ -232,7 +236,7 @@ const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
     if (shape_count(&selection.to) == 0)
         return empty_like(e, source, &selection.to);
 
-    bool rows_are_cached = shape_span(from, axis, from->rank) * sizeof(number) <= CACHE_BYTES;
+    bool rows_are_cached = shape_span(from, axis, from->rank) <= SMALL_BUFFER;
     double reads = rows_are_cached ? 0 : (double)shape_span(&selection.to, 0, axis + 1);
     if (!spend(e, reads * READ_STEPS))
         return NULL;

@@ -148,28 +148,20 @@ static bool apply_to_integer(enum function function, pare_dtype wide, number *x)
     }
 }
 
-static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
-                 void *out)
+static bool compute(const struct chunk *chunk)
 {
-    const struct formula *formula = context;
-    pare_dtype wide = wide_dtype(pare_tensor_dtype(sources[0]));
-    size_t element_size = pare_dtype_bits(formula->result) / 8;
-    for (size_t done = 0; done < count; done += CHUNK) {
-        number chunk[CHUNK];
-        size_t size = chunk_size(done, count);
-        if (!pare_tensor_read_as(sources[0], first + done, size, wide, chunk))
-            return false;
-        for (size_t i = 0; i < size; i++) {
-            bool defined = wide == PARE_DOUBLE
-                               ? apply_to_real(formula, &chunk[i])
-                               : apply_to_integer(formula->function, wide, &chunk[i]);
-            if (!defined)
-                return false;
-        }
-        if (!pare_convert(wide, chunk, formula->result, (char *)out + done * element_size, size))
+    const struct formula *formula = chunk->context;
+    pare_dtype wide = wide_dtype(pare_tensor_dtype(chunk->sources[0]));
+    if (!read_chunk(chunk, 0, wide, chunk->a))
+        return false;
+
+    for (number *x = chunk->a; x < chunk->a + chunk->count; x++) {
+        bool defined = wide == PARE_DOUBLE ? apply_to_real(formula, x)
+                                           : apply_to_integer(formula->function, wide, x);
+        if (!defined)
             return false;
     }
-    return true;
+    return pare_convert(wide, chunk->a, formula->result, chunk->out, chunk->count);
 }
 
 static struct formula formula_of(const struct evaluation *e)
@@ -206,7 +198,7 @@ static const pare_tensor *unary(struct evaluation *e)
 
     struct formula formula = formula_of(e);
     bool is_ieee = pare_dtype_is_float(dtype) && formula.function < FIRST_FINITE;
-    struct recipe recipe = {.fill = fill,
+    struct recipe recipe = {.compute = compute,
                             .sources = &e->x,
                             .source_count = 1,
                             .context = &formula,
