@@ -1,0 +1,115 @@
+"""The operator registry agrees with ONNX's schemas, with onnxruntime's and with the manual."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx import defs, helper
+from onnxruntime.capi import _pybind_state as runtime
+
+import operator_table
+
+LAST_OPSETS = {"": 27, "ai.onnx.ml": 5}
+FROM_ONNXRUNTIME = {("", "SimplifiedLayerNormalization")}
+# The registry names an operand as the attribute that it once was.
+OPERAND_NAMES = {("Pad", "constant_value"): "value", ("TopK", "K"): "k"}
+OPERAND_NAMES["ConstantOfShape", "input"] = "shape"
+
+
+@pytest.fixture(scope="module")
+def entries():
+    return operator_table.read_entries()
+
+
+@pytest.fixture(scope="module")
+def registry(entries):
+    return operator_table.merge(entries)
+
+
+@pytest.fixture(scope="module")
+def standard(registry):
+    """Each standard operator in each of its opsets, with its schema."""
+    return [
+        (operator, defs.get_schema(name, opset, domain))
+        for (domain, name), versions in registry.items()
+        if domain in LAST_OPSETS and (domain, name) not in FROM_ONNXRUNTIME
+        for opset, operator in versions.items()
+    ]
+
+
+def comparable(value):
+    if isinstance(value, float):
+        return np.float32(value).tobytes()
+    return value.decode() if isinstance(value, bytes) else value
+
+
+def test_operators_are_defined_in_just_the_opsets_that_have_them(registry):
+    want = {}
+    for schema in defs.get_all_schemas_with_history():
+        key = schema.domain, schema.name
+        for opset in range(schema.since_version, LAST_OPSETS.get(schema.domain, 0) + 1):
+            # GroupNormalization 18 is marked as deprecated, but models of that opset use it.
+            current = defs.get_schema(schema.name, opset, schema.domain)
+            if not current.deprecated or schema.name == "GroupNormalization":
+                want.setdefault(key, set()).add(opset)
+    got = {key: set(versions) for key, versions in registry.items() if key[0] in LAST_OPSETS}
+    assert {key: got[key] for key in got.keys() - FROM_ONNXRUNTIME} == want
+
+
+def test_no_entry_extends_an_operator_that_does_not_exist(entries, registry):
+    assert {(entry["domain"], entry["name"]) for entry in entries} == registry.keys()
+
+
+def test_defaults_are_those_of_the_schemas(standard):
+    for operator, schema in standard:
+        want = {
+            name: comparable(helper.get_attribute_value(attribute.default_value))
+            for name, attribute in schema.attributes.items()
+            if attribute.default_value.type not in (0, onnx.AttributeProto.STRINGS)
+        }
+        if want.get("direction") == "foward":  # as GRU 1 spells it
+            want["direction"] = "forward"
+        got = {name: comparable(value) for name, value in operator.defaults.items()}
+        assert got == want, f"{schema.name} {schema.since_version}"
+
+
+def test_defaults_of_onnxruntime_operators_are_those_of_its_schemas(registry):
+    schemas = {(schema.domain, schema.name): schema for schema in runtime.get_all_operator_schema()}
+    for key, versions in registry.items():
+        if key[0] == "com.microsoft" or key in FROM_ONNXRUNTIME:
+            for name, value in versions[1].defaults.items():
+                want = onnx.AttributeProto.FromString(schemas[key].attributes[name]._default_value)
+                assert comparable(value) == comparable(helper.get_attribute_value(want)), key
+
+
+def test_operands_are_the_inputs_of_those_names(standard):
+    for operator, schema in standard:
+        for name, index in operator.operands.items():
+            formal = schema.inputs[index].name
+            assert name == OPERAND_NAMES.get((schema.name, formal), formal), schema.name
+
+
+def test_an_attribute_that_became_an_input_is_an_operand(standard):
+    attributes = {(schema.name, name) for _, schema in standard for name in schema.attributes}
+    for operator, schema in standard:
+        for formal in schema.inputs:
+            name = OPERAND_NAMES.get((schema.name, formal.name), formal.name)
+            if (schema.name, name) in attributes and schema.since_version > 1:
+                assert name in operator.operands, f"{schema.name} {schema.since_version}"
+
+
+def test_emitted_types_are_allowed_by_the_schemas(standard):
+    for operator, schema in standard:
+        if operator.dtypes is None:
+            continue
+        constraint = next(each for each in schema.type_constraints if each.type_param_str == "T")
+        for name, number in onnx.TensorProto.DataType.items():
+            if operator.dtypes >> number & 1:
+                assert f"tensor({name.lower()})" in constraint.allowed_type_strs, (
+                    f"{schema.name} {schema.since_version}"
+                )
+
+
+def test_the_manual_is_current(registry):
+    assert operator_table.PAGE.read_text(encoding="utf-8") == operator_table.page(registry), (
+        "run tests/e2e/operator_table.py"
+    )
