@@ -1,0 +1,54 @@
+"""Clean-up passes on models that are too large to write as text cases."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+import judge
+
+
+def build(nodes, initializers=()):
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [None]) for name in "xy")
+    graph = helper.make_graph(nodes, "main", [x], [y], initializers)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+
+
+def chain(op, length, other_inputs=(), **attributes):
+    names = ["x", *(f"step{i}" for i in range(1, length)), "y"]
+    return [
+        helper.make_node(op, [names[i], *other_inputs], [names[i + 1]], **attributes)
+        for i in range(length)
+    ]
+
+
+@pytest.mark.parametrize("place", [0, 63, 64, 1024, 20_000, 299_999])
+def test_weights_that_differ_in_one_element_stay_apart(optimize, source, target, place):
+    weights = np.ones((5, 300_000), np.float32)
+    weights[:, place] = [2, 3, 4, 3, 4]
+    initializers = [numpy_helper.from_array(weight, f"w{i}") for i, weight in enumerate(weights)]
+    concat = helper.make_node("Concat", ["x", *(w.name for w in initializers)], ["y"], axis=0)
+
+    model = optimize(build([concat], initializers), "--pipeline", "minimal")
+
+    assert model.graph.node[0].input == ["x", "w0", "w1", "w2", "w1", "w2"]
+    assert len(model.graph.initializer) == 3
+    judge.assert_equivalent(source, target)
+
+
+def test_a_long_chain_of_concats_becomes_one(optimize):
+    model = optimize(build(chain("Concat", 20_000, ["x"], axis=0)))
+
+    assert [list(node.input) for node in model.graph.node] == [["x"] * 20_001]
+
+
+@pytest.mark.parametrize("op", ["Identity", "Relu", "Dropout", "Abs"])
+def test_a_long_chain_of_no_ops_leaves_one_node(optimize, op):
+    assert judge.count(optimize(build(chain(op, 20_000)))) == 1
+
+
+def test_a_long_dead_chain_goes(optimize):
+    dead = chain("Sin", 20_000)[:-1]
+
+    model = optimize(build([*dead, helper.make_node("Tanh", ["x"], ["y"])]))
+
+    assert judge.operators(model) == {"Tanh": 1}
