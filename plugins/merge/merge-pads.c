@@ -3,33 +3,10 @@
  * Pads add up when both repeat the edge, or both fill with the same constant. A negative pad
  * crops, which a later one cannot undo.
  */
-#include <onnxpare/plugin.h>
+#include "support/padding.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Adds the node's pads to `total`, which has a beginning and an end for every axis. */
-static bool add_pads(const pare_node *pad, int rank, int64_t *total)
-{
-    int64_t axes[PARE_MAX_RANK];
-    for (int i = 0; i < rank; i++)
-        axes[i] = i;
-    int count = pare_operand_ints(pad, "axes", axes, PARE_MAX_RANK);
-    if (count == PARE_ABSENT)
-        count = rank;
-
-    int64_t pads[2 * PARE_MAX_RANK];
-    if (count < 1 || !pare_normalize_axes(axes, (size_t)count, rank) ||
-        pare_operand_ints(pad, "pads", pads, sizeof pads / sizeof *pads) != 2 * count)
-        return false;
-
-    for (int i = 0; i < 2 * count; i++) {
-        if (pads[i] < 0 || pads[i] > INT32_MAX)
-            return false;
-        total[axes[i % count] + (i < count ? 0 : rank)] += pads[i];
-    }
-    return true;
-}
 
 static bool same_filling(const pare_node *a, const pare_node *b)
 {

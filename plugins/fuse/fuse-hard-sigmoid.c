@@ -1,0 +1,109 @@
+/* Clip(x + 3, 0, 6) / 6 -> HardSigmoid<alpha = 1/6, beta = 0.5>(x)
+ *
+ * HardSigmoid is Clip(alpha * x + beta, 0, 1). A Clip to [0, top] that is divided by top is one,
+ * also where another factor comes between, and it takes in the constant steps before it.
+ */
+#include "support/activation.h"
+#include "support/affine.h"
+
+#include <math.h>
+
+/* Past this, alpha * x and beta cancel and lose digits. */
+static const double LARGEST_BETA = 16;
+
+/* Joins the line `alpha * input + beta` with a constant step that makes its input. */
+static bool take_step(struct step *line)
+{
+    struct step step;
+    if (!step_of(line->input, &step) || !pare_only_user(line->input))
+        return false;
+    *line =
+        (struct step){step.input, line->scale * step.scale, line->scale * step.shift + line->shift};
+    return true;
+}
+
+/* Replaces the root by the HardSigmoid of the line, times `factor` unless that is NULL. */
+static pare_status commit_line(pare_match *m, const struct step *line, pare_value *factor)
+{
+    if (!isnormal(pare_dtype_round(PARE_FLOAT, line->scale)) || !isfinite(line->shift) ||
+        fabs(line->shift) > LARGEST_BETA)
+        return pare_reject(m, "alpha or beta would be out of range");
+    pare_status status = require_operator(m, "HardSigmoid", line->input);
+    if (status != PARE_OK)
+        return status;
+
+    pare_node *node = pare_new_node(m, "HardSigmoid", &line->input, 1, 1);
+    pare_set_float(node, "alpha", (float)line->scale);
+    pare_set_float(node, "beta", (float)line->shift);
+    pare_value *operands[] = {factor, pare_node_output(node, 0)};
+    if (factor)
+        node = pare_new_node(m, "Mul", operands, 2, 1);
+    return pare_commit_as(m, pare_node_output(node, 0));
+}
+
+/* The upper bound of a Clip whose lower one is 0; else 0. */
+static double top_of(const pare_node *clip)
+{
+    double bottom = 0;
+    double top = 0;
+    bool is_known = pare_operand_numbers(clip, "min", &bottom, 1) == 1 &&
+                    pare_operand_numbers(clip, "max", &top, 1) == 1;
+    return is_known && bottom == 0 && top > 0 ? top : 0;
+}
+
+static pare_status fuse_scaled(pare_match *m, pare_value *factor)
+{
+    const pare_node *clip = pare_bound_node(m, "clipped");
+    double top = top_of(clip);
+    double tolerance = pare_value_dtype(pare_bound(m, "y")) == PARE_FLOAT16 ? 1e-3 : 1e-5;
+    struct step last;
+    if (!step_of(pare_bound(m, "y"), &last) || !(fabs(last.scale * top - 1) <= tolerance))
+        return pare_reject(m, "the Clip must start at 0, and be divided by its upper bound");
+
+    struct step line = {pare_node_input(clip, 0), 1 / top, 0};
+    take_step(&line);
+    return commit_line(m, &line, factor);
+}
+
+static pare_status fuse_quotient(pare_match *m, void *data)
+{
+    (void)data;
+    return fuse_scaled(m, NULL);
+}
+
+static pare_status fuse_product(pare_match *m, void *data)
+{
+    (void)data;
+    return fuse_scaled(m, pare_bound(m, "factor"));
+}
+
+static pare_status fuse_step(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *root = pare_root(m);
+    struct step line = {pare_bound(m, "x"), 1, 0};
+    if (pare_node_is(root, "HardSigmoid")) {
+        line.scale = pare_node_float(root, "alpha", 0);
+        line.shift = pare_node_float(root, "beta", 0);
+    } else if (top_of(root) != 1) {
+        return pare_reject(m, "the Clip must be to [0, 1]");
+    }
+    if (!take_step(&line))
+        return pare_reject(m, "the input must be a constant step with no other users");
+    return commit_line(m, &line, NULL);
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_add_rule(r,
+                  "clipped = Clip(_...)\n"
+                  "y = Mul|Div(clipped, _:const)",
+                  fuse_quotient, NULL);
+    pare_add_rule(r,
+                  "clipped = Clip(_...)\n"
+                  "y = Mul|Div(Mul(clipped, factor), _:const)",
+                  fuse_product, NULL);
+    return pare_add_rule(r, "y = Clip|HardSigmoid(x, _...)", fuse_step, NULL);
+}
+
+PARE_PLUGIN("fuse-hard-sigmoid", "Fuse a scaled Clip into HardSigmoid", init);

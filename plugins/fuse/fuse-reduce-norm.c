@@ -1,0 +1,45 @@
+/* ReduceSum(x * x) -> ReduceSumSquare(x), Sqrt(ReduceSumSquare(x)) -> ReduceL2(x), and
+ * ReduceSum(Abs(x)) -> ReduceL1(x)
+ *
+ * These are the definitions of the fused operators.
+ */
+#include <onnxpare/plugin.h>
+
+static const struct form {
+    const char *pattern;
+    const char *op;
+} forms[] = {
+    {"sum = ReduceSum(Mul(x, x), _?)", "ReduceSumSquare"},
+    {"sum = ReduceSum(Pow(x, 2), _?)", "ReduceSumSquare"},
+    {"sum = ReduceSum(Abs(x), _?)", "ReduceL1"},
+    {"sum = ReduceSumSquare(x, _?)\ny = Sqrt(sum)", "ReduceL2"},
+};
+
+static pare_status fuse(pare_match *m, void *op)
+{
+    const pare_node *sum = pare_bound_node(m, "sum");
+    pare_value *x = pare_bound(m, "x");
+    int64_t axes[PARE_MAX_RANK];
+    int count = pare_operand_ints(sum, "axes", axes, PARE_MAX_RANK);
+    if (count == PARE_UNKNOWN || (count < 1 && pare_node_int(sum, "noop_with_empty_axes", 0)))
+        return pare_reject(m, "the sum must be over known axes");
+    if (pare_value_dtype(x) != PARE_FLOAT)
+        return pare_reject(m, "runtimes only have all of these reductions for float32");
+
+    pare_node *fused = pare_new_node(m, op, &x, 1, 1);
+    pare_set_int(fused, "keepdims", pare_node_int(sum, "keepdims", 1));
+    if (count > 0)
+        pare_set_operand_ints(fused, "axes", axes, (size_t)count);
+    return pare_commit_as(m, pare_node_output(fused, 0));
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_status status = PARE_OK;
+    for (size_t i = 0; i < sizeof forms / sizeof *forms && status == PARE_OK; i++)
+        status = pare_add_rule(r, forms[i].pattern, fuse, (void *)forms[i].op);
+    return status;
+}
+
+PARE_PLUGIN("fuse-reduce-norm", "Fuse sums of squares or magnitudes into their own reductions",
+            init);

@@ -1,0 +1,208 @@
+#include "support/projection.h"
+
+#include "support/part.h"
+#include "support/permutation.h"
+#include "support/readers.h"
+
+/* A search looks at no more values, to stay linear. Rotary attention takes about fifteen. */
+enum { MAX_VALUES = 32 };
+
+struct region {
+    size_t count;
+    pare_value *values[MAX_VALUES];
+};
+
+static bool region_has(const struct region *region, const pare_value *value)
+{
+    for (size_t i = 0; i < region->count; i++) {
+        if (region->values[i] == value)
+            return true;
+    }
+    return false;
+}
+
+/* False when the region is full. */
+static bool region_add(struct region *region, pare_value *value)
+{
+    if (!value || region_has(region, value))
+        return true;
+    if (region->count == MAX_VALUES)
+        return false;
+    region->values[region->count++] = value;
+    return true;
+}
+
+/* Which operands of a node must be scaled for its results to be. */
+enum linearity { NOT_LINEAR, IN_FIRST, IN_ONE, IN_ALL };
+
+static enum linearity linearity_of(const pare_node *node)
+{
+    if (pare_node_is(node, "Reshape|Transpose|Squeeze|Unsqueeze|Flatten|Expand|Slice|Split|Gather|"
+                           "Neg|Div|RotaryEmbedding|com.microsoft::RotaryEmbedding"))
+        return IN_FIRST;
+    if (pare_node_is(node, "Mul|MatMul"))
+        return IN_ONE;
+    return pare_node_is(node, "Add|Sub|Concat") ? IN_ALL : NOT_LINEAR;
+}
+
+static bool scales_with(const pare_node *node, const struct region *region)
+{
+    size_t count = pare_node_input_count(node);
+    if (count > MAX_VALUES)
+        return false;
+
+    size_t scaled = 0;
+    for (size_t i = 0; i < count; i++)
+        scaled += region_has(region, pare_node_input(node, i));
+
+    enum linearity linearity = linearity_of(node);
+    if (linearity == IN_FIRST)
+        return scaled == 1 && region_has(region, pare_node_input(node, 0));
+    return scaled == (linearity == IN_ONE ? 1 : count);
+}
+
+static bool add_results_of_readers(struct region *region, const pare_value *value)
+{
+    struct readers readers;
+    if (!readers_of(value, &readers))
+        return false;
+
+    for (size_t i = 0; i < readers.count; i++) {
+        const pare_node *reader = readers.nodes[i];
+        if (linearity_of(reader) == NOT_LINEAR)
+            return false;
+        for (size_t output = 0; output < pare_node_output_count(reader); output++) {
+            if (!region_add(region, pare_node_output(reader, output)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Whether a factor on `start` comes out as the same factor on `end`, and nowhere else. */
+static bool factor_flows(pare_value *start, const pare_value *end)
+{
+    struct region region = {1, {start}};
+    for (size_t i = 0; i < region.count; i++) {
+        if (region.values[i] != end && !add_results_of_readers(&region, region.values[i]))
+            return false;
+    }
+    for (size_t i = 1; i < region.count; i++) {
+        if (!scales_with(pare_value_producer(region.values[i]), &region))
+            return false;
+    }
+    return region_has(&region, end);
+}
+
+/* Whether every other reader of the part's source takes other elements. */
+static bool is_exclusive(const struct part *part, const pare_node *own)
+{
+    struct readers readers;
+    if (!readers_of(part->source, &readers))
+        return false;
+
+    for (size_t i = 0; i < readers.count; i++) {
+        struct part other;
+        if (readers.nodes[i] == own)
+            continue;
+        if (pare_node_is(readers.nodes[i], "Split") ||
+            !part_of(pare_node_output(readers.nodes[i], 0), &other) || other.axis != part->axis ||
+            (other.start < part->end && part->start < other.end))
+            return false;
+    }
+    return true;
+}
+
+/* The input of the value's producer, if that is one of `operators` and its only reader. */
+static pare_value *step_back(const pare_value *value, const char *operators)
+{
+    const pare_node *node = pare_value_producer(value);
+    pare_value *input = pare_node_input(node, 0);
+    return pare_node_is(node, operators) && only_reader(input) == node ? input : NULL;
+}
+
+/* How many elements lie between neighbours on the axis. */
+static pare_dim stride_of(const pare_value *value, int64_t axis)
+{
+    int rank = pare_value_rank(value);
+    if (axis >= rank)
+        return pare_dim_unknown();
+    return pare_dim_product(pare_value_dims(value) + axis + 1, (size_t)(rank - axis - 1));
+}
+
+/* Follows a part back through a Transpose and a Reshape to the channels that it holds. */
+static bool projection_of_part(struct part part, struct projection *projection)
+{
+    struct permutation permutation;
+    pare_value *source = part.source;
+    if (step_back(source, "Transpose") &&
+        permutation_of(pare_value_producer(source), &permutation) && part.axis < permutation.rank) {
+        part.axis = permutation.axes[part.axis];
+        source = step_back(source, "Transpose");
+    }
+    pare_dim part_stride = stride_of(source, part.axis);
+    if (step_back(source, "Reshape"))
+        source = step_back(source, "Reshape");
+
+    struct layer *layer = &projection->layer;
+    if (!layer_ending_in(source, layer) || pare_value_rank(source) != layer->outputs.rank)
+        return false;
+
+    pare_dim channel_stride = stride_of(source, layer->outputs.axis);
+    pare_dim ratio = pare_dim_floor_div(part_stride, channel_stride);
+    int64_t width = 0;
+    int64_t channels = (int64_t)layer->outputs.count;
+    if (!pare_dim_is_constant(ratio, &width) || width < 1 || width > channels / part.size ||
+        pare_dim_equal(pare_dim_mul(ratio, channel_stride), part_stride) != PARE_YES)
+        return false;
+
+    projection->period = (size_t)(part.size * width);
+    projection->start = (size_t)(part.start * width);
+    projection->end = (size_t)(part.end * width);
+    return layer->outputs.count % projection->period == 0;
+}
+
+static bool projection_of(pare_value *value, struct projection *projection)
+{
+    *projection = (struct projection){.period = 1, .end = 1};
+    if (layer_ending_in(value, &projection->layer))
+        return true;
+
+    struct part part;
+    return part_of(value, &part) && is_exclusive(&part, pare_value_producer(value)) &&
+           projection_of_part(part, projection);
+}
+
+bool projection_find(pare_value *value, struct projection *projection)
+{
+    struct region sources = {1, {value}};
+    for (size_t i = 0; i < sources.count; i++) {
+        pare_value *source = sources.values[i];
+        if (projection_of(source, projection)) {
+            if (factor_flows(source, value))
+                return true;
+            continue;
+        }
+
+        /* Where all operands must be scaled, the first leads to their common source. */
+        const pare_node *node = pare_value_producer(source);
+        if (linearity_of(node) != NOT_LINEAR)
+            region_add(&sources, pare_node_input(node, 0));
+        if (linearity_of(node) == IN_ONE)
+            region_add(&sources, pare_node_input(node, 1));
+    }
+    return false;
+}
+
+pare_status projection_scale(pare_match *m, struct projection *projection, double factor)
+{
+    struct affine affine;
+    if (!affine_new(m, projection->layer.outputs.count, &affine))
+        return PARE_FAILED;
+    for (size_t i = 0; i < affine.count; i++) {
+        size_t place = i % projection->period;
+        if (place >= projection->start && place < projection->end)
+            affine.scale[i] = factor;
+    }
+    return layer_absorb_after(m, &projection->layer, &affine);
+}
