@@ -1,0 +1,73 @@
+/* float -> float16, or back, in weights, operators, inputs and outputs
+ *
+ * What must keep its type gets Casts around it. dtype/conversion.h describes the phases.
+ */
+#include "edit/dtype/conversion.h"
+
+#include <string.h>
+
+static pare_dtype target_of(const pare_options *options)
+{
+    const char *name = pare_option_text(options, "dtype");
+    if (name && strcmp(name, "fp16") == 0)
+        return PARE_FLOAT16;
+    return name && strcmp(name, "fp32") == 0 ? PARE_FLOAT : PARE_UNDEFINED;
+}
+
+static void report_clamping(const struct conversion *c)
+{
+    size_t count = c->too_large_count + c->too_small_count;
+    if (count == 0)
+        pare_note(c->m, "0 values were clamped: all fit the range of float16");
+    else
+        pare_note(c->m, "%zu %s clamped to the range of float16: %zu too large, %zu too near zero",
+                  count, count == 1 ? "value was" : "values were", c->too_large_count,
+                  c->too_small_count);
+}
+
+static pare_status convert(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)graph;
+    (void)data;
+    const pare_options *options = pare_match_options(m);
+    struct conversion c = {.m = m, .to = target_of(options)};
+    c.from = c.to == PARE_FLOAT ? PARE_FLOAT16 : PARE_FLOAT;
+    c.keeps_ports = pare_option_flag(options, "keep-io-types");
+    if (!resolve_types(&c))
+        return PARE_FAILED;
+
+    plan_conversion(&c);
+    draft_conversion(&c);
+    if (!c.has_changed)
+        return pare_reject(m, "nothing is left that could become %s", pare_dtype_name(c.to));
+
+    pare_status status = pare_commit(m);
+    if (status == PARE_REJECTED)
+        return pare_fail(m, "cannot convert the model to %s; --explain convert-dtype says why",
+                         pare_dtype_name(c.to));
+    if (status == PARE_OK && c.to == PARE_FLOAT16)
+        report_clamping(&c);
+    return status;
+}
+
+static pare_status configure(pare_registry *r, const pare_options *options, void *data)
+{
+    (void)data;
+    if (target_of(options) == PARE_UNDEFINED)
+        return pare_option_error(r, "dtype", 0, 0, "the type must be fp16 or fp32");
+    return PARE_OK;
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_set_stage(r, "convert");
+    pare_add_option(r, "dtype", PARE_OPTION_TEXT, NULL, "The type to convert to: fp16 or fp32");
+    pare_add_option(r, "keep-io-types", PARE_OPTION_FLAG, "no",
+                    "Leave the types of the inputs and outputs as they are");
+    pare_add_option(r, "max-growth", PARE_OPTION_SIZE, "0",
+                    "No limit: the conversion is asked for");
+    pare_on_configure(r, configure, NULL);
+    return pare_add_model_pass(r, convert, NULL);
+}
+
+PARE_PLUGIN("convert-dtype", "Convert the model between float32 and float16", init);
