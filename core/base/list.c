@@ -32,3 +32,28 @@ void list_remove(struct list *list, size_t index)
     size_t later = list->count - index;
     memmove(&list->items[index], &list->items[index + 1], later * sizeof *list->items);
 }
+
+bool list_insert(struct list *list, struct arena *arena, size_t index, void *item)
+{
+    if (!list_push(list, arena, item))
+        return false;
+    for (size_t i = list->count - 1; i > index; i--)
+        list->items[i] = list->items[i - 1];
+    list->items[index] = item;
+    return true;
+}
+
+size_t list_index(const struct list *list, const void *item)
+{
+    size_t index = 0;
+    while (index < list->count && list->items[index] != item)
+        index++;
+    return index;
+}
+
+void list_discard(struct list *list, const void *item)
+{
+    size_t index = list_index(list, item);
+    if (index < list->count)
+        list_remove(list, index);
+}

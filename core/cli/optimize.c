@@ -21,7 +21,7 @@ static void interrupt_save(int number)
 /* At any other time a signal may simply end the process, as there is nothing to clean up. */
 static enum exit_status save(struct job *job)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
     struct sigaction previous[SIGNAL_COUNT];
     const struct sigaction interrupt = {.sa_handler = interrupt_save};

@@ -138,7 +138,7 @@ static pare_status apply_file(pare_pipeline *pipeline, FILE *stream, const char 
         result = sections_apply(pipeline, &entries, error);
     file->is_open = false;
     if (result != PARE_OK)
-        list_remove(&pipeline->files, list_index(&pipeline->files, file));
+        list_discard(&pipeline->files, file);
     return result;
 }
 

@@ -7,24 +7,6 @@
 
 static const struct place nowhere;
 
-bool list_insert(struct list *list, struct arena *arena, size_t index, void *item)
-{
-    if (!list_push(list, arena, item))
-        return false;
-    for (size_t i = list->count - 1; i > index; i--)
-        list->items[i] = list->items[i - 1];
-    list->items[index] = item;
-    return true;
-}
-
-size_t list_index(const struct list *list, const void *item)
-{
-    size_t index = 0;
-    while (index < list->count && list->items[index] != item)
-        index++;
-    return index;
-}
-
 pare_pipeline *pare_pipeline_new(pare_error **error)
 {
     pare_pipeline *pipeline = calloc(1, sizeof *pipeline);

@@ -79,12 +79,6 @@ struct pare_pipeline {
     bool is_finished;
 };
 
-/* pipeline.c */
-
-bool list_insert(struct list *list, struct arena *arena, size_t index, void *item);
-/* The list's count when the item is not in it. */
-size_t list_index(const struct list *list, const void *item);
-
 /* folders.c */
 
 /* Finds the pipeline folders and plugins of this installation, and those of the environment. */

@@ -115,6 +115,18 @@ static pare_status add_to_group(pare_pipeline *pipeline, const struct entry *ent
     return passes_select(pipeline, entry->value, entry->place, &group->passes, error);
 }
 
+static pare_status take_from_group(pare_pipeline *pipeline, const struct entry *entry,
+                                   pare_error **error)
+{
+    struct group *group = group_find(pipeline, section_name(entry));
+    struct list selected = {0};
+    if (passes_select(pipeline, entry->value, entry->place, &selected, error) != PARE_OK)
+        return PARE_FAILED;
+    for (size_t i = 0; i < selected.count; i++)
+        list_discard(&group->passes, selected.items[i]);
+    return PARE_OK;
+}
+
 /* [pass.NAME] */
 
 static pare_status refuse_plugin(const pare_pipeline *pipeline, const struct entry *entry,
@@ -197,6 +209,7 @@ static const struct key {
     {"stage.", "repeat", STAGES, set_repeat},
     {"group.", heading, GROUPS, define_group},
     {"group.", "pass", GROUPS, add_to_group},
+    {"group.", "except", GROUPS, take_from_group},
     {"pass.", heading, OPTIONS, check_passes},
     {"pass.", "plugin", PASSES, choose_plugin},
     {"pass.", any_key, OPTIONS, set_option},

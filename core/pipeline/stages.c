@@ -113,7 +113,7 @@ pare_status stage_move(pare_pipeline *pipeline, struct stage *stage, const char 
         return place_error(place, error, "a stage cannot come before or after itself");
 
     struct list *stages = &pipeline->stages;
-    list_remove(stages, list_index(stages, stage));
+    list_discard(stages, stage);
     size_t index = list_index(stages, anchor);
     if (after)
         index = past_followers(stages, index);
@@ -160,9 +160,7 @@ static void disable(pare_pipeline *pipeline, pare_pass *pass)
     pass->is_disabled = true;
     for (size_t i = 0; i < pipeline->stages.count; i++) {
         struct stage *stage = pipeline->stages.items[i];
-        size_t index = list_index(&stage->passes, pass);
-        if (index < stage->passes.count)
-            list_remove(&stage->passes, index);
+        list_discard(&stage->passes, pass);
     }
 }
 
