@@ -1,4 +1,4 @@
-/* From flags to a pipeline. The general flags come last, so they can overrule the shorthands. */
+/* From flags to a pipeline. A shorthand is a flag that stands for a pass or its option. */
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -112,7 +112,9 @@ enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct argument
                            "--model-check needs the plugin model-check, which needs ONNX Runtime; "
                            "build onnxpare with ./configure --with-onnxruntime=PREFIX");
 
-    step_fn *const steps[] = {enable_shorthands, switch_passes, set_shorthands, set_options};
+    /* Shorthands go before what --enable adds, and hold against --disable '*'. */
+    step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands, set_shorthands,
+                              set_options};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         if (steps[i](pipeline, arguments, &error) != PARE_OK)
             return print_failure(error);
