@@ -65,11 +65,29 @@ static pare_status set_shorthands(pare_pipeline *pipeline, const struct argument
                                               arguments->all[i].value, error) != PARE_OK)
             return PARE_FAILED;
     }
-    const char *threshold = arguments->last[FLAG_SIZE_THRESHOLD];
-    if (threshold && pare_pipeline_set(pipeline, "*", "max-growth", threshold, error) != PARE_OK)
-        return PARE_FAILED;
     if (arguments->last[FLAG_DISTINCT_DIMS])
         return pare_pipeline_set_distinct_dims(pipeline, true, error);
+    return PARE_OK;
+}
+
+/* A cut or a conversion is asked for, so it keeps its own limit. */
+static pare_status limit_growth(pare_pipeline *pipeline, const struct arguments *arguments,
+                                pare_error **error)
+{
+    const char *threshold = arguments->last[FLAG_SIZE_THRESHOLD];
+    for (size_t i = 0; threshold && i < pare_pipeline_pass_count(pipeline); i++) {
+        const pare_pass *pass = pare_pipeline_pass(pipeline, i);
+        const char *name = pare_pass_name(pass);
+        if (!pare_pass_is_enabled(pass))
+            continue;
+        if (pare_pipeline_load_pass(pipeline, name, error) != PARE_OK)
+            return PARE_FAILED;
+        const char *stage = pare_pass_stage(pass);
+        if (strcmp(stage, "edit") == 0 || strcmp(stage, "convert") == 0)
+            continue;
+        if (pare_pipeline_set(pipeline, name, "max-growth", threshold, error) != PARE_OK)
+            return PARE_FAILED;
+    }
     return PARE_OK;
 }
 
@@ -113,8 +131,8 @@ enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct argument
                            "build onnxpare with ./configure --with-onnxruntime=PREFIX");
 
     /* Shorthands go before what --enable adds, and hold against --disable '*'. */
-    step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands, set_shorthands,
-                              set_options};
+    step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands,
+                              set_shorthands,    limit_growth,  set_options};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         if (steps[i](pipeline, arguments, &error) != PARE_OK)
             return print_failure(error);

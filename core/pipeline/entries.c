@@ -39,6 +39,16 @@ static bool is_comment(const char *text)
     return *text == ';' || *text == '#';
 }
 
+/* Where a comment starts after other text, or NULL. */
+static const char *find_trailing_comment(const char *text)
+{
+    for (; *text; text++) {
+        if (is_blank(text[0]) && is_comment(text + 1))
+            return text;
+    }
+    return NULL;
+}
+
 /* Takes the next byte, with CRLF as LF. */
 static int next_byte(FILE *stream)
 {
@@ -116,6 +126,9 @@ static char *supply_line(char *line, int size, void *data)
         return NULL;
     if (line[0] == '[' && !read_heading(reader, line))
         return NULL;
+    const char *comment = find_trailing_comment(line);
+    if (comment)
+        line[comment - line] = '\0';
     reader->line = line;
     return line;
 }
@@ -159,5 +172,5 @@ bool entry_can_be_written(const char *key, const char *value)
         return false;
     if (length > 0 && (is_blank(value[0]) || is_blank(value[length - 1])))
         return false;
-    return value[0] != ';' && !strstr(value, " ;") && !strstr(value, "\t;");
+    return !is_comment(value) && !find_trailing_comment(value);
 }

@@ -65,6 +65,13 @@ static pare_status refuse_option(const pare_pass *pass, const char *name, struct
     return suggestion_error(&suggestion, "option", advice, place, error);
 }
 
+static bool was_set_in(const struct option *option, const char *file)
+{
+    size_t count = option->settings.count;
+    const struct setting *last = count > 0 ? option->settings.items[count - 1] : NULL;
+    return file && last && last->place.file == file;
+}
+
 /* A list grows by each assignment, and an empty one clears it. */
 static pare_status assign(pare_pipeline *pipeline, pare_pass *pass, const char *name,
                           const char *text, struct place place, pare_error **error)
@@ -77,6 +84,8 @@ static pare_status assign(pare_pipeline *pipeline, pare_pass *pass, const char *
 
     bool is_list = option->kind == PARE_OPTION_LIST;
     bool clears = is_list && text[0] == '\0';
+    if (clears && was_set_in(option, place.file))
+        return place_error(place, error, "an empty %s would clear the lines above it", name);
     if (!is_list || !option->is_assigned || clears)
         option->settings.count = 0;
     option->is_assigned = true;

@@ -142,6 +142,12 @@ def test_size_threshold_limits_each_fold(optimize, source):
     judge.assert_equivalent(source, model)
 
 
+def test_size_threshold_leaves_conversions_alone():
+    text = judge.run("--print-pipeline", "--dtype", "fp32", "--size-threshold", "5").stdout
+    assert "[pass.convert-dtype]\ndtype = fp32\n\n" in text
+    assert "[pass.fold-constants]\nmax-growth = 5\n" in text
+
+
 def test_growth_past_the_threshold_gets_a_warning(source, target):
     judge.save(GROWING, source)
     assert "warning: the model grew by 1.5 MiB" in judge.run(source, target, "-q").stderr

@@ -154,7 +154,7 @@ def test_the_way_a_file_is_typed_changes_nothing(write, tmp_path):
         return key.upper() + equals + (value if "(" in value else value.upper())
 
     other = tmp_path / "OTHER.INI"
-    lines = [f"\t {shout(line)}  ; why" for line in SILU.splitlines()]
+    lines = [f"\t {shout(line)}  # why" for line in SILU.splitlines()]
     other.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     assert printed(other) == printed(write(SILU))
 
@@ -189,6 +189,7 @@ def test_the_way_a_file_is_typed_changes_nothing(write, tmp_path):
         ("[pass.a.b]\nplugin = rewrite", "2: the name of a pass has only letters"),
         ("[pass.fold-constants]\nplugin = rewrite", '2: "fold-constants" is already a pass'),
         ("[group.fold-constants]", '1: "fold-constants" is the name of a pass'),
+        (rule(["y = Relu(x)", ""], ["y = x"]), "6: an empty match would clear the lines above"),
         (rule(["y = Relu(x)"], []), '3: rule: a rewrite needs at least one "replace" line'),
     ],
 )

@@ -150,8 +150,8 @@ static void the_first_bad_line_is_named(void **state)
 
 static void a_value_can_be_written_only_if_it_reads_back(void **state)
 {
-    static const char *const values[] = {"",   "a;b", "a ;b", "a\t;b", ";a",  "#a",
-                                         " a", "a ",  "a\nb", "a\rb",  "a=b", "[a]"};
+    static const char *const values[] = {"",   "a;b",  "a ;b", "a\t;b", ";a",  "#a",   " a",
+                                         "a ", "a\nb", "a\rb", "a=b",   "[a]", "a #b", "a#b"};
     struct reading *reading = *state;
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         bool reads_back =
