@@ -73,12 +73,8 @@ def main(argv):
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
     options = parser.parse_args(argv[:split])
-    sources = [options.folder / f"{name}.onnx" for name in options.names]
-    sources = sources or sorted(options.folder.glob("*.onnx"))
-    if not sources:
-        parser.error(f"{options.folder} holds no model")
     rows = []
-    for source in sources:
+    for source in judge.stored_models(options.folder, options.names):
         with tempfile.TemporaryDirectory() as work:
             checks = {} if options.count else CHECKS
             rows.append(report(source, Path(work, "out.onnx"), argv[split + 1 :], checks))

@@ -123,6 +123,14 @@ def random_feeds(model, dims=None, seed=0, given=None):
     return feeds
 
 
+def stored_models(folder, names):
+    """The paths of the named models in a folder, or of all."""
+    paths = [folder / f"{name}.onnx" for name in names] or sorted(folder.glob("*.onnx"))
+    if not paths or not all(path.exists() for path in paths):
+        raise SystemExit(f"{folder} does not hold {' and '.join(names) or 'any model'}")
+    return paths
+
+
 def stored_feeds(path):
     """The inputs NAME.feeds0.npz, NAME.feeds1.npz, ... that lie beside NAME.onnx."""
     return [dict(np.load(file)) for file in sorted(path.parent.glob(f"{path.stem}.feeds*.npz"))]

@@ -1,0 +1,84 @@
+AC_PREREQ([2.69])
+AC_INIT([onnxpare], [1.0.0])
+AC_CONFIG_SRCDIR([include/onnxpare/plugin.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
+
+# Autoconf tidies up with `rm -f core ...`, meaning a core dump. Here that name is a folder.
+rm() {
+  if test "$1 $2" = "-f core"; then shift 2; set -- -f "$@"; fi
+  command rm "$@"
+}
+
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects nostdinc tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT([disable-static])
+
+dnl Libraries and tools that the build needs.
+
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c >= 1.3])
+PKG_CHECK_MODULES([INIH], [inih])
+AC_CHECK_HEADER([ltdl.h], [],
+  [AC_MSG_ERROR([libltdl is missing: install libltdl-dev or libtool-ltdl-devel])])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
+AS_IF([test -z "$PROTOC"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
+
+dnl ONNX Runtime, for the plugin behind --model-check.
+
+AC_ARG_WITH([onnxruntime],
+  [AS_HELP_STRING([--with-onnxruntime=PREFIX],
+    [build --model-check with the ONNX Runtime C library under PREFIX])],
+  [], [with_onnxruntime=no])
+AS_IF([test "$with_onnxruntime" = yes], [with_onnxruntime=/usr])
+model_check=no
+AS_IF([test "$with_onnxruntime" != no], [
+  AS_CASE([$with_onnxruntime], [/*], [], [with_onnxruntime=$PWD/$with_onnxruntime])
+  # Microsoft's archives, distributions and conda-forge each have their own place for the header.
+  for folder in include include/onnxruntime include/onnxruntime/core/session; do
+    AS_IF([test -f "$with_onnxruntime/$folder/onnxruntime_c_api.h"],
+      [ONNXRUNTIME_CFLAGS="-isystem $with_onnxruntime/$folder"])
+  done
+  AS_IF([test -z "$ONNXRUNTIME_CFLAGS"],
+    [AC_MSG_ERROR([there is no onnxruntime_c_api.h under $with_onnxruntime/include])])
+  ONNXRUNTIME_LIBS=-lonnxruntime
+  AS_IF([test "$with_onnxruntime" != /usr],
+    [ONNXRUNTIME_LIBS="-L$with_onnxruntime/lib -Wl,-rpath,$with_onnxruntime/lib -lonnxruntime"])
+  saved_LIBS=$LIBS
+  LIBS="$ONNXRUNTIME_LIBS $LIBS"
+  AC_CHECK_FUNC([OrtGetApiBase], [model_check=yes],
+    [AC_MSG_ERROR([cannot link with $ONNXRUNTIME_LIBS])])
+  LIBS=$saved_LIBS
+])
+AC_SUBST([ONNXRUNTIME_CFLAGS])
+AC_SUBST([ONNXRUNTIME_LIBS])
+AC_SUBST([model_check])
+AM_CONDITIONAL([MODEL_CHECK], [test "$model_check" = yes])
+
+dnl What only the tests need. Without it they skip.
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [cmocka=yes], [cmocka=no])
+AM_CONDITIONAL([CMOCKA], [test "$cmocka" = yes])
+AC_ARG_VAR([PYTHON], [a Python with the packages of tests/requirements.txt, for the tests])
+: "${PYTHON:=python3}"
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [make errors of warnings and of undefined symbols])])
+AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
+
+AC_ARG_WITH([bash-completion-dir],
+  [AS_HELP_STRING([--with-bash-completion-dir=DIR],
+    [where the completion goes @<:@DATADIR/bash-completion/completions@:>@])],
+  [completiondir=$withval], [completiondir='${datadir}/bash-completion/completions'])
+AC_SUBST([completiondir])
+
+AC_CONFIG_FILES([Makefile core/onnxpare.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([prefix: $prefix; --model-check: $model_check; unit tests: $cmocka])
