@@ -1,0 +1,97 @@
+/* Operators: what a plugin tells the core about them, and what passes can ask. */
+#ifndef ONNXPARE_OPERATOR_H
+#define ONNXPARE_OPERATOR_H
+
+#include <onnxpare/graph.h>
+
+PARE_BEGIN_DECLS
+
+/* Definitions. They belong to the registry. An error sticks to it and fails the plugin's
+ * loading, so the setters take NULL. */
+
+typedef struct pare_operator pare_operator;
+
+/* Defines an operator for the opsets `first` to `last` of its domain. Unless it is marked
+ * random, its outputs depend on nothing but its inputs and attributes. */
+PARE_API pare_operator *pare_add_operator(pare_registry *r, const char *domain, const char *name,
+                                          int first, int last);
+/* Adds to the definitions of an operator in those opsets, without defining it for any.
+ * Where two entries set the same thing, the later one holds. */
+PARE_API pare_operator *pare_extend_operator(pare_registry *r, const char *domain, const char *name,
+                                             int first, int last);
+
+typedef enum pare_trait {
+    PARE_COMMUTATIVE = 1, /* its two inputs may change places */
+    PARE_RANDOM = 2,
+    PARE_ELEMENTWISE = 4, /* an output element depends only on the inputs' elements at its
+                           * place, after broadcasting */
+    PARE_QUANTIZATION = 8 /* runtimes look for it beside other nodes: never fold it */
+} pare_trait;
+
+/* `traits` is a sum of pare_trait. */
+PARE_API void pare_operator_add_traits(pare_operator *op, unsigned traits);
+/* Attribute defaults, such as `alpha = 1.0, mode = "constant", axes = [0, 2]`. */
+PARE_API void pare_operator_add_defaults(pare_operator *op, const char *text);
+/* Says that in these opsets the operand `name` is an input, not an attribute. */
+PARE_API void pare_operator_add_operand(pare_operator *op, const char *name, size_t input);
+/* The element types, as PARE_DTYPE_BIT, for which pare_can_emit says yes. By default, all. */
+PARE_API void pare_operator_set_dtypes(pare_operator *op, uint64_t dtypes);
+
+/* For an operator that is random only for some nodes. */
+typedef pare_truth pare_random_fn(const pare_node *node, void *data);
+PARE_API void pare_operator_set_random_test(pare_operator *op, pare_random_fn *test, void *data);
+
+/* Shape rules. A rule states what it can prove of the outputs, for every run in which the node
+ * succeeds, and leaves the rest unknown. It must expect any operands and attributes. */
+
+typedef struct pare_inference pare_inference;
+typedef pare_status pare_shape_fn(pare_inference *c, const pare_node *node, void *data);
+PARE_API void pare_operator_set_shape_rule(pare_operator *op, pare_shape_fn *rule, void *data);
+
+PARE_API pare_model *pare_inference_model(const pare_inference *c);
+/* These ignore an output that the node does not have, and return PARE_OK. An unknown dim, and
+ * one that only has a meaning inside a subgraph, becomes a symbol of its own. */
+PARE_API pare_status pare_infer_type(pare_inference *c, size_t output, const pare_type *type);
+/* Takes `rank` and `dims` as pare_tensor_type does. */
+PARE_API pare_status pare_infer_tensor(pare_inference *c, size_t output, pare_dtype dtype, int rank,
+                                       const pare_dim *dims);
+PARE_API pare_status pare_infer_contents(pare_inference *c, size_t output, const pare_dim *contents,
+                                         size_t count);
+/* The output is this tensor, which an attribute of the node holds. */
+PARE_API pare_status pare_infer_constant(pare_inference *c, size_t output,
+                                         const pare_tensor *tensor);
+/* Applies the rule of another operator, such as "Conv", to this node. */
+PARE_API pare_status pare_infer_as(pare_inference *c, const char *op);
+/* Infers a subgraph of the node, given a type for each of its inputs; the rule then reads its
+ * outputs. The last call must give types that hold in every iteration. */
+PARE_API pare_status pare_infer_body(pare_inference *c, pare_graph *body,
+                                     const pare_type *const *inputs, size_t count);
+/* The node cannot run. Its outputs become unknown, it becomes opaque, and the user is warned.
+ * Returns PARE_REJECTED. */
+PARE_API pare_status pare_contradiction(pare_inference *c, const char *format, ...)
+    PARE_PRINTF(2, 3);
+
+/* Evaluators. One computes a node whose inputs are all constant, and stores a tensor in
+ * `results` for each output that the node has. It returns pare_reject when the result is not
+ * defined or would take more than `budget` bytes, and it does not commit. */
+
+typedef pare_status pare_evaluate_fn(pare_match *m, const pare_node *node, size_t budget,
+                                     const pare_tensor **results, void *data);
+PARE_API void pare_operator_set_evaluator(pare_operator *op, pare_evaluate_fn *evaluate,
+                                          void *data);
+
+/* Questions about a node's operator. They have answers while a pipeline runs. */
+
+/* Runs the node's evaluator; rejects when there is none or an input is not constant. */
+PARE_API pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
+                                   const pare_tensor **results);
+/* Whether a plugin defines the node's operator for its opset. */
+PARE_API bool pare_node_is_defined(const pare_node *node);
+/* False for an opaque node. */
+PARE_API bool pare_node_has_trait(const pare_node *node, pare_trait trait);
+/* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
+PARE_API pare_truth pare_node_is_random(const pare_node *node);
+
+PARE_END_DECLS
+
+#endif
