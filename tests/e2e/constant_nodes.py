@@ -339,3 +339,38 @@ def loss(d):
     inputs = [d.reals([3, 4, *rest]), d.indices([3, *rest], 4) % 4, d.pick(None, abs(d.reals([4])))]
     attributes = {"reduction": d.pick(None, "sum", "none"), "ignore_index": d.pick(None, 1)}
     return d.pick("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"), inputs, attributes
+
+
+@maker
+def sampling(d):
+    d.opset = d.pick(20, 22)
+    rank = d.pick(2, 2, 3)
+    image, points = (d.choices([1, 2, 3, 4, 5], k=rank) for _ in range(2))
+    grid = d.reals([2, *points, rank]) / d.pick(1, 8)
+    aligns = {"align_corners": d.flag()}
+    modes = {
+        "mode": d.pick(None, "nearest", "cubic"),
+        "padding_mode": d.pick(None, "border", "reflection"),
+    }
+    return d.pick(
+        ("AffineGrid", [d.reals([2, rank, rank + 1]), ints([2, 3, *points])], aligns),
+        ("GridSample", [d.reals([2, 3, *image]), grid], aligns | modes),
+    )
+
+
+@maker
+def rotation(d):
+    if d.opset < 17 or d.opset >= 23:
+        d.opset = 23
+        x, heads = d.pick((d.reals([2, 3, 5, 8]), None), (d.reals([2, 5, 24]), 3))
+        turned = d.pick(None, 4)
+        positions = d.pick(None, d.indices([2, 5], 7) % 7)
+        cache = [*([2, 5] if positions is None else [7]), (turned or 8) // 2]
+        attributes = {"num_heads": heads, "rotary_embedding_dim": turned, "interleaved": d.flag()}
+        return "RotaryEmbedding", [x, d.reals(cache), d.reals(cache), positions], attributes
+    x = d.reals([2, *d.shape(1, 2), d.pick(1, 2)])
+    length, axis = d.pick(None, ints(d.randint(1, 6))), d.pick(None, 1, -2)
+    attributes = {"inverse": d.flag(), "onesided": d.flag()}
+    if d.opset < 20:
+        return "DFT", [x, length], attributes | {"axis": axis}
+    return "DFT", [x, length, axis and ints(axis)], attributes

@@ -116,6 +116,9 @@ def test_nodes_with_damaged_operands_are_survived(optimize, maker):
 @pytest.mark.parametrize("name", FLOAT8_TYPES)
 def test_every_float16_is_cast_to_8_bits_as_onnxruntime_does(optimize, name, saturate):
     every = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    if not saturate:  # where only the rounding overflows, the node stays
+        largest = {"FLOAT8E4M3FN": 448, "FLOAT8E4M3FNUZ": 240}.get(name, 57344)
+        every = every[~((abs(every) > largest) & (abs(every) < 2 ** largest.bit_length()))]
     nodes = [
         helper.make_node("Cast", ["x"], ["t"], to=getattr(TensorProto, name), saturate=saturate),
         helper.make_node("Cast", ["t"], ["y"], to=TensorProto.FLOAT),

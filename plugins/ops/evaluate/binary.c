@@ -48,9 +48,9 @@ static bool compute(const struct chunk *chunk)
 /* Before opset 7, attributes said how to line up operands of different shapes. */
 static bool broadcasts_as_today(const struct evaluation *e, const pare_tensor *operand)
 {
-    struct shape shape = shape_of(operand);
-    return pare_node_opset(e->node) >= 7 || shape_count(&shape) == 1 ||
-           shapes_equal(&shape, &e->shape);
+    struct extent shape = extent_of(operand);
+    return pare_node_opset(e->node) >= 7 || extent_count(&shape) == 1 ||
+           extents_equal(&shape, &e->shape);
 }
 
 static bool broadcast_operands(struct evaluation *e, const pare_tensor **operands, size_t count)

@@ -136,7 +136,7 @@ static const pare_tensor *cast(struct evaluation *e)
     struct conversion conversion = conversion_of(e);
     pare_dtype from = conversion.from;
     pare_dtype to = conversion.to;
-    if (!shapes_equal(&e->input, &e->shape))
+    if (!extents_equal(&e->input, &e->shape))
         return refuse_malformed(e);
     if (from == to)
         return e->x;
@@ -164,7 +164,7 @@ static bool copy_bits(const struct chunk *chunk)
 static const pare_tensor *bit_cast(struct evaluation *e)
 {
     if (pare_dtype_bits(pare_tensor_dtype(e->x)) != pare_dtype_bits(e->dtype) ||
-        !shapes_equal(&e->input, &e->shape))
+        !extents_equal(&e->input, &e->shape))
         return refuse_malformed(e);
     if (e->dtype == PARE_BOOL || pare_dtype_bits(e->dtype) > 64)
         return refuse(e, "it is not evaluated for this element type");

@@ -21,12 +21,12 @@ static bool read_inputs(struct evaluation *e, size_t required)
             return refuse(e, "an input is text, or of a type that is not known");
         if (pare_tensor_rank(input) > PARE_MAX_RANK)
             return refuse(e, "an input has too many axes");
-        struct shape shape = shape_of(input);
-        if (!shape_is_moderate(&shape))
+        struct extent shape = extent_of(input);
+        if (!extent_is_moderate(&shape))
             return refuse(e, "an input is too large");
     }
     e->x = input_tensor(e, 0);
-    e->input = shape_of(e->x);
+    e->input = extent_of(e->x);
     return true;
 }
 
@@ -37,13 +37,13 @@ static bool read_outputs(struct evaluation *e, size_t *elements)
         const pare_value *output = pare_node_output(e->node, i);
         if (!output)
             continue;
-        struct shape shape = {.rank = pare_value_rank(output)};
+        struct extent shape = {.rank = pare_value_rank(output)};
         if (!pare_static_shape(output, shape.dims))
             return refuse(e, "the shape of its result is not known");
         pare_dtype dtype = pare_value_dtype(output);
         if (!(i == 0 ? declare_output(e, dtype, &shape) : afford(e, dtype, &shape)))
             return false;
-        *elements += shape_count(&shape);
+        *elements += extent_count(&shape);
     }
     return true;
 }
@@ -63,9 +63,9 @@ static void make_empty_results(struct evaluation *e)
 /* Inference and evaluation work apart, so each checks the other. */
 static bool agrees_with_inference(const pare_tensor *result, const pare_value *output)
 {
-    struct shape inferred = {.rank = pare_value_rank(output)};
-    struct shape computed = shape_of(result);
-    if (pare_static_shape(output, inferred.dims) && !shapes_equal(&inferred, &computed))
+    struct extent inferred = {.rank = pare_value_rank(output)};
+    struct extent computed = extent_of(result);
+    if (pare_static_shape(output, inferred.dims) && !extents_equal(&inferred, &computed))
         return false;
     return pare_tensor_dtype(result) == pare_value_dtype(output);
 }
@@ -135,6 +135,8 @@ void add_evaluators(pare_registry *r)
     add_table(r, product_evaluators);
     add_table(r, reduction_evaluators);
     add_table(r, resize_evaluators);
+    add_table(r, rotation_evaluators);
+    add_table(r, sampling_evaluators);
     add_table(r, unary_evaluators);
     add_table(r, window_evaluators);
 }

@@ -17,15 +17,15 @@ void *refuse_malformed(struct evaluation *e)
     return refuse(e, "its operands do not fit the operator");
 }
 
-bool afford(struct evaluation *e, pare_dtype dtype, const struct shape *shape)
+bool afford(struct evaluation *e, pare_dtype dtype, const struct extent *shape)
 {
     size_t bits = pare_dtype_bits(dtype);
     if (bits == 0)
         return refuse(e, "its result is text, or of a type that is not known");
-    if (!shape_is_moderate(shape))
+    if (!extent_is_moderate(shape))
         return refuse(e, "its result is too large");
 
-    size_t count = shape_count(shape);
+    size_t count = extent_count(shape);
     size_t bytes = bits < 8 ? (count * bits + 7) / 8 : count * (bits / 8);
     if (bytes > e->budget)
         return refuse(e, "its result would enlarge the model by more than max-growth");
@@ -33,11 +33,11 @@ bool afford(struct evaluation *e, pare_dtype dtype, const struct shape *shape)
     return true;
 }
 
-bool declare_output(struct evaluation *e, pare_dtype dtype, const struct shape *shape)
+bool declare_output(struct evaluation *e, pare_dtype dtype, const struct extent *shape)
 {
     e->dtype = dtype;
     e->shape = *shape;
-    e->count = shape_count(shape);
+    e->count = extent_count(shape);
     return afford(e, dtype, shape);
 }
 
@@ -105,7 +105,7 @@ int read_axes(struct evaluation *e, int rank, int absent, int64_t axes[PARE_MAX_
 
 bool keeps_shape(struct evaluation *e)
 {
-    if (!shapes_equal(&e->input, &e->shape) || pare_tensor_dtype(e->x) != e->dtype)
+    if (!extents_equal(&e->input, &e->shape) || pare_tensor_dtype(e->x) != e->dtype)
         return refuse_malformed(e);
     return true;
 }
@@ -144,7 +144,8 @@ double *load_finite(struct evaluation *e, const pare_tensor *tensor)
 }
 
 static const pare_tensor *store_as(struct evaluation *e, pare_dtype dtype,
-                                   const struct shape *shape, pare_dtype wide, const void *elements)
+                                   const struct extent *shape, pare_dtype wide,
+                                   const void *elements)
 {
     if (!elements)
         return NULL;
@@ -153,7 +154,7 @@ static const pare_tensor *store_as(struct evaluation *e, pare_dtype dtype,
 
     void *data = NULL;
     const pare_tensor *tensor = pare_tensor_new(e->m, dtype, shape->rank, shape->dims, &data);
-    if (!tensor || !pare_convert(wide, elements, dtype, data, shape_count(shape)))
+    if (!tensor || !pare_convert(wide, elements, dtype, data, extent_count(shape)))
         return refuse(e, undefined_result);
     return tensor;
 }
@@ -165,8 +166,8 @@ const pare_tensor *store_output(struct evaluation *e, size_t index, pare_dtype w
     if (!output)
         return NULL;
 
-    struct shape shape = {.rank = pare_value_rank(output)};
-    if (!pare_static_shape(output, shape.dims) || shape_count(&shape) != count)
+    struct extent shape = {.rank = pare_value_rank(output)};
+    if (!pare_static_shape(output, shape.dims) || extent_count(&shape) != count)
         return refuse_malformed(e);
     e->results[index] = store_as(e, pare_value_dtype(output), &shape, wide, elements);
     return e->results[index];

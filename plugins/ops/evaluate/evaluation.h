@@ -7,7 +7,7 @@
 #define PLUGINS_OPS_EVALUATE_EVALUATION_H
 
 #include "ops/evaluate/chunks.h"
-#include "ops/evaluate/shape.h"
+#include "ops/evaluate/extent.h"
 
 enum {
     /* Limits for one node. A step is about one element's arithmetic. */
@@ -21,11 +21,11 @@ struct evaluation {
     int variant; /* from the evaluator's row */
 
     const pare_tensor *x; /* the first input */
-    struct shape input;   /* its shape */
+    struct extent input;  /* its shape */
 
-    pare_dtype dtype;   /* of the first output */
-    struct shape shape; /* its shape */
-    size_t count;       /* its elements; 0 only for a Split, or with `own_shape` */
+    pare_dtype dtype;    /* of the first output */
+    struct extent shape; /* its shape */
+    size_t count;        /* its elements; 0 only for a Split, or with `own_shape` */
 
     const pare_tensor **results; /* the evaluator sets all but the first */
     size_t budget;
@@ -57,6 +57,8 @@ extern const struct evaluator normalization_evaluators[];
 extern const struct evaluator product_evaluators[];
 extern const struct evaluator reduction_evaluators[];
 extern const struct evaluator resize_evaluators[];
+extern const struct evaluator rotation_evaluators[];
+extern const struct evaluator sampling_evaluators[];
 extern const struct evaluator unary_evaluators[];
 extern const struct evaluator window_evaluators[];
 
@@ -67,9 +69,9 @@ void *refuse_malformed(struct evaluation *e);
 /* Limits. */
 
 /* Takes an output of this type and shape out of the budget. */
-bool afford(struct evaluation *e, pare_dtype dtype, const struct shape *shape);
+bool afford(struct evaluation *e, pare_dtype dtype, const struct extent *shape);
 /* The same for the first output, which it describes in `e`. */
-bool declare_output(struct evaluation *e, pare_dtype dtype, const struct shape *shape);
+bool declare_output(struct evaluation *e, pare_dtype dtype, const struct extent *shape);
 bool spend(struct evaluation *e, double steps);
 /* Zeroed memory that lasts for this evaluation. */
 void *reserve(struct evaluation *e, size_t count, size_t size);

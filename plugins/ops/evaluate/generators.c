@@ -27,7 +27,7 @@ static const pare_tensor *constant_of_shape(struct evaluation *e)
         value = pare_tensor_new(e->m, PARE_FLOAT, 0, NULL, &zero);
     if (!value || pare_tensor_rank(value) > PARE_MAX_RANK)
         return refuse_malformed(e);
-    return broadcast_to(e, reshape_to(e, value, &(struct shape){0}), &e->shape);
+    return broadcast_to(e, reshape_to(e, value, &(struct extent){0}), &e->shape);
 }
 
 /* Runtimes divide in floating point, in one precision or another. All must give one length. */
@@ -58,7 +58,7 @@ static const pare_tensor *range(struct evaluation *e)
             !pare_tensor_read_as(input, 0, 1, PARE_DOUBLE, &bounds[i]))
             return refuse_malformed(e);
     }
-    struct shape shape = {.rank = 1};
+    struct extent shape = {.rank = 1};
     if (!range_length(dtype, bounds, &shape.dims[0]))
         return refuse(e, "its length is not defined, or depends on rounding");
     if (pare_node_int(e->node, "stash_type", PARE_FLOAT) != PARE_FLOAT)

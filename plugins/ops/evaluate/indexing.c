@@ -8,9 +8,9 @@ static int64_t *load_indices(struct evaluation *e, size_t input)
     return load_as(e, input_tensor(e, input), PARE_INT64);
 }
 
-static struct shape flat_shape(const pare_tensor *tensor)
+static struct extent flat_shape(const pare_tensor *tensor)
 {
-    return (struct shape){1, {(int64_t)pare_tensor_count(tensor)}};
+    return (struct extent){1, {(int64_t)pare_tensor_count(tensor)}};
 }
 
 static const pare_tensor *gather(struct evaluation *e)
@@ -34,8 +34,8 @@ struct places {
 static bool places_of_elements(struct evaluation *e, struct places *places)
 {
     int axis = 0;
-    struct shape shape = shape_of(input_tensor(e, 1));
-    *places = (struct places){load_indices(e, 1), shape_count(&shape), 1};
+    struct extent shape = extent_of(input_tensor(e, 1));
+    *places = (struct places){load_indices(e, 1), extent_count(&shape), 1};
     if (!places->offsets || !read_axis(e, &axis) || shape.rank != e->input.rank)
         return refuse_malformed(e);
     for (int other = 0; other < shape.rank; other++) {
@@ -58,7 +58,7 @@ static bool places_of_elements(struct evaluation *e, struct places *places)
 /* One place for each tuple along the last axis of the indices. */
 static bool places_of_tuples(struct evaluation *e, struct places *places)
 {
-    struct shape shape = shape_of(input_tensor(e, 1));
+    struct extent shape = extent_of(input_tensor(e, 1));
     int64_t batch_rank = pare_node_int(e->node, "batch_dims", 0);
     if (batch_rank < 0 || batch_rank >= shape.rank)
         return refuse_malformed(e);
@@ -70,9 +70,9 @@ static bool places_of_tuples(struct evaluation *e, struct places *places)
 
     int end = first + (int)length;
     int64_t *indices = load_indices(e, 1);
-    size_t per_batch = shape_span(&shape, first, shape.rank - 1);
-    *places = (struct places){indices, shape_span(&shape, 0, shape.rank - 1),
-                              shape_span(&e->input, end, e->input.rank)};
+    size_t per_batch = extent_span(&shape, first, shape.rank - 1);
+    *places = (struct places){indices, extent_span(&shape, 0, shape.rank - 1),
+                              extent_span(&e->input, end, e->input.rank)};
     for (size_t i = 0; indices && i < places->count; i++) {
         int64_t offset = (int64_t)(i / per_batch);
         for (int axis = first; axis < end; axis++) {
@@ -101,7 +101,7 @@ static const pare_tensor *gather_places(struct evaluation *e)
     if (!read_places(e, &places))
         return NULL;
     size_t rows = pare_tensor_count(e->x) / places.block;
-    struct shape blocks = {2, {(int64_t)rows, (int64_t)places.block}};
+    struct extent blocks = {2, {(int64_t)rows, (int64_t)places.block}};
     return reshape_to(e, take_along(e, e->x, &blocks, 0, places.offsets, places.count), &e->shape);
 }
 
@@ -124,7 +124,7 @@ static const pare_tensor *scatter(struct evaluation *e)
 {
     struct places places;
     const pare_tensor *given = input_tensor(e, 2);
-    if (!read_places(e, &places) || !shapes_equal(&e->input, &e->shape) ||
+    if (!read_places(e, &places) || !extents_equal(&e->input, &e->shape) ||
         pare_tensor_count(given) / places.block != places.count)
         return refuse_malformed(e);
 
@@ -155,7 +155,7 @@ static const pare_tensor *compress(struct evaluation *e)
 {
     int axis = 0;
     bool has_axis = pare_node_attribute(e->node, "axis");
-    struct shape from = has_axis ? e->input : flat_shape(e->x);
+    struct extent from = has_axis ? e->input : flat_shape(e->x);
     int64_t *indices = load_indices(e, 1);
     if (!indices || (has_axis && !read_axis(e, &axis)))
         return NULL;
@@ -165,7 +165,7 @@ static const pare_tensor *compress(struct evaluation *e)
         if (indices[i])
             indices[count++] = (int64_t)i;
     }
-    struct shape shape = from;
+    struct extent shape = from;
     shape.dims[axis] = (int64_t)count;
     if (!declare_output(e, pare_tensor_dtype(e->x), &shape))
         return NULL;
@@ -184,7 +184,7 @@ static const pare_tensor *non_zero(struct evaluation *e)
     size_t count = 0;
     for (size_t i = 0; i < total; i++)
         count += reals[i] != 0;
-    if (!declare_output(e, PARE_INT64, &(struct shape){2, {e->input.rank, (int64_t)count}}))
+    if (!declare_output(e, PARE_INT64, &(struct extent){2, {e->input.rank, (int64_t)count}}))
         return NULL;
 
     int64_t *indices = reserve(e, e->count, sizeof *indices);
@@ -217,7 +217,7 @@ static const pare_tensor *one_hot(struct evaluation *e)
         if (normalize_index(&indices[lane], (int64_t)lanes.length))
             choices[lane_start(&lanes, lane) + indices[lane] * lanes.stride] = 1;
     }
-    struct shape pair = flat_shape(values);
+    struct extent pair = flat_shape(values);
     return reshape_to(e, take_along(e, values, &pair, 0, choices, e->count), &e->shape);
 }
 
@@ -225,7 +225,7 @@ static const pare_tensor *trilu(struct evaluation *e)
 {
     int64_t diagonal = 0;
     int rank = e->input.rank;
-    if (rank < 2 || !shapes_equal(&e->input, &e->shape) ||
+    if (rank < 2 || !extents_equal(&e->input, &e->shape) ||
         pare_operand_ints(e->node, "k", &diagonal, 1) == PARE_UNKNOWN)
         return refuse_malformed(e);
     unsigned char *bytes = load_as(e, e->x, e->dtype);
@@ -252,8 +252,8 @@ static const pare_tensor *reverse_sequence(struct evaluation *e)
         pare_tensor_count(input_tensor(e, 1)) != (size_t)e->input.dims[batch])
         return refuse_malformed(e);
 
-    struct shape grid = shape_part(&e->input, 0, 2);
-    size_t count = shape_count(&grid);
+    struct extent grid = extent_part(&e->input, 0, 2);
+    size_t count = extent_count(&grid);
     const int64_t *lengths = load_indices(e, 1);
     int64_t *rows = reserve(e, count, sizeof *rows);
     int64_t place[2] = {0};
@@ -265,7 +265,7 @@ static const pare_tensor *reverse_sequence(struct evaluation *e)
         source[time] = place[time] < length ? length - 1 - place[time] : place[time];
         rows[i] = (int64_t)place_offset(&grid, source);
     }
-    struct shape blocks = {2, {(int64_t)count, (int64_t)shape_span(&e->input, 2, e->input.rank)}};
+    struct extent blocks = {2, {(int64_t)count, (int64_t)extent_span(&e->input, 2, e->input.rank)}};
     return lengths ? reshape_to(e, take_along(e, e->x, &blocks, 0, rows, count), &e->shape) : NULL;
 }
 

@@ -71,5 +71,8 @@ bool minifloat_encode(const struct minifloat *format, double real, bool saturate
         *code = sign | format->largest;
     else
         *code = sign | (format->infinity ? format->infinity : format->nan);
-    return true;
+
+    /* ONNX Runtime departs from the specification where only the rounding overflows. */
+    bool overflows = magnitude > format->largest && !saturate && format->nan;
+    return !overflows || ilogb(real) > ilogb(minifloat_decode(format, format->largest));
 }

@@ -42,9 +42,9 @@ static const pare_tensor *concat(struct evaluation *e)
         parts[i] = input_tensor(e, i);
         if (!parts[i] || pare_tensor_dtype(parts[i]) != e->dtype)
             return refuse_malformed(e);
-        struct shape shape = shape_of(parts[i]);
+        struct extent shape = extent_of(parts[i]);
         shape.dims[axis] = e->input.dims[axis];
-        if (!shapes_equal(&shape, &e->input))
+        if (!extents_equal(&shape, &e->input))
             return refuse_malformed(e);
     }
     return pare_tensor_concat(e->m, parts, count, axis);
@@ -167,35 +167,41 @@ static const pare_tensor *center_crop_pad(struct evaluation *e)
     return apply_selection(e, e->x, &selection);
 }
 
-/* Both are a Transpose of the input seen as six axes. */
-static const pare_tensor *move_blocks(struct evaluation *e)
+/* A Transpose of the input, seen as six axes. */
+static const pare_tensor *move_blocks(struct evaluation *e, struct extent view,
+                                      const int64_t perm[6])
 {
-    const struct shape *deep = pare_node_is(e->node, "DepthToSpace") ? &e->input : &e->shape;
+    return reshape_to(e, permute(e, reshape_to(e, e->x, &view), perm), &e->shape);
+}
+
+/* DepthToSpace and SpaceToDepth. `deep` is the side that has more channels. */
+static const pare_tensor *trade_depth(struct evaluation *e)
+{
+    bool to_depth = pare_node_is(e->node, "SpaceToDepth");
+    const struct extent *deep = to_depth ? &e->shape : &e->input;
     int64_t size = pare_node_int(e->node, "blocksize", 0);
     if (deep->rank != 4 || size < 1 || size > deep->dims[1] / size)
         return refuse_malformed(e);
 
     int64_t batch = deep->dims[0];
-    int64_t channels = deep->dims[1] / size / size;
+    int64_t depth = deep->dims[1] / size / size;
     int64_t height = deep->dims[2];
     int64_t width = deep->dims[3];
-    const struct {
-        struct shape view;
-        int64_t perm[6];
-    } to_depth = {{6, {batch, channels, height, size, width, size}}, {0, 3, 5, 1, 2, 4}},
-      depth_first = {{6, {batch, size, size, channels, height, width}}, {0, 3, 4, 1, 5, 2}},
-      channels_first = {{6, {batch, channels, size, size, height, width}}, {0, 1, 4, 2, 5, 3}},
-      *form = attribute_is(e, "mode", "CRD") ? &channels_first : &depth_first;
-    if (deep == &e->shape)
-        form = &to_depth;
-    return reshape_to(e, permute(e, reshape_to(e, e->x, &form->view), form->perm), &e->shape);
+    if (to_depth)
+        return move_blocks(e, (struct extent){6, {batch, depth, height, size, width, size}},
+                           (int64_t[]){0, 3, 5, 1, 2, 4});
+    if (attribute_is(e, "mode", "CRD"))
+        return move_blocks(e, (struct extent){6, {batch, depth, size, size, height, width}},
+                           (int64_t[]){0, 1, 4, 2, 5, 3});
+    return move_blocks(e, (struct extent){6, {batch, size, size, depth, height, width}},
+                       (int64_t[]){0, 3, 4, 1, 5, 2});
 }
 
 const struct evaluator movement_evaluators[] = {
     {"Flatten Identity Reshape Squeeze Unsqueeze", 1, .evaluate = reshape},
     {"CenterCropPad", 2, .evaluate = center_crop_pad},
     {"Concat", 1, .evaluate = concat},
-    {"DepthToSpace SpaceToDepth", 1, .evaluate = move_blocks},
+    {"DepthToSpace SpaceToDepth", 1, .evaluate = trade_depth},
     {"Expand", 2, .evaluate = expand},
     {"Pad", 1, .evaluate = pad},
     {"Slice", 1, .evaluate = slice},

@@ -41,7 +41,7 @@ static const double *load_parameter(struct evaluation *e, size_t index, bool per
 {
     const pare_tensor *parameter = input_tensor(e, index);
     if (per_channel) {
-        struct shape column = shape_part(&e->shape, 1, e->shape.rank);
+        struct extent column = extent_part(&e->shape, 1, e->shape.rank);
         for (int axis = 1; axis < column.rank; axis++)
             column.dims[axis] = 1;
         parameter = reshape_to(e, parameter, &column);
@@ -65,9 +65,9 @@ static const pare_tensor *scale_and_shift(struct evaluation *e, double *reals, b
 static const pare_tensor *layer_normalization(struct evaluation *e)
 {
     int axis = 0;
-    if (!shapes_equal(&e->input, &e->shape) || !read_axis(e, &axis))
+    if (!extents_equal(&e->input, &e->shape) || !read_axis(e, &axis))
         return refuse_malformed(e);
-    size_t length = shape_span(&e->input, axis, e->input.rank);
+    size_t length = extent_span(&e->input, axis, e->input.rank);
     return scale_and_shift(e, normalize_runs(e, length), false);
 }
 
@@ -78,7 +78,7 @@ static const pare_tensor *group_normalization(struct evaluation *e)
     int64_t groups = pare_node_int(e->node, "num_groups", e->input.dims[1]);
     if (groups < 1 || e->input.dims[1] % groups != 0)
         return refuse_malformed(e);
-    size_t length = shape_span(&e->input, 1, e->input.rank) / (size_t)groups;
+    size_t length = extent_span(&e->input, 1, e->input.rank) / (size_t)groups;
     return scale_and_shift(e, normalize_runs(e, length), true);
 }
 

@@ -20,7 +20,7 @@ struct term {
 /* One loop for each label. `strides` say how far each loop moves in each tensor. */
 struct nest {
     size_t factor_count;
-    struct shape sizes;
+    struct extent sizes;
     int labels[PARE_MAX_RANK];
     size_t strides[MAX_FACTORS + 1][PARE_MAX_RANK];
 };
@@ -87,7 +87,7 @@ static bool parse_equation(const struct evaluation *e, const char *text, size_t 
 
 /* An axis of size 1 broadcasts, so it needs no loop. */
 static bool add_loops(struct nest *nest, size_t tensor, const struct term *term,
-                      const struct shape *shape)
+                      const struct extent *shape)
 {
     for (int axis = 0; axis < term->rank; axis++) {
         int64_t size = shape->dims[axis];
@@ -102,7 +102,7 @@ static bool add_loops(struct nest *nest, size_t tensor, const struct term *term,
             nest->sizes.rank++;
         nest->labels[loop] = term->labels[axis];
         nest->sizes.dims[loop] = size;
-        nest->strides[tensor][loop] += shape_span(shape, axis + 1, shape->rank);
+        nest->strides[tensor][loop] += extent_span(shape, axis + 1, shape->rank);
     }
     return true;
 }
@@ -116,14 +116,14 @@ static bool build_nest(struct evaluation *e, const char *equation, struct nest *
         return refuse_malformed(e);
 
     for (size_t factor = 0; factor < nest->factor_count; factor++) {
-        struct shape shape = shape_of(input_tensor(e, factor));
+        struct extent shape = extent_of(input_tensor(e, factor));
         if (!add_loops(nest, factor, &terms[factor], &shape))
             return refuse_malformed(e);
     }
-    if (!add_loops(nest, RESULT, &terms[RESULT], &e->shape) || !shape_is_moderate(&nest->sizes))
+    if (!add_loops(nest, RESULT, &terms[RESULT], &e->shape) || !extent_is_moderate(&nest->sizes))
         return refuse_malformed(e);
     if (nest->sizes.rank == 0)
-        nest->sizes = (struct shape){1, {1}};
+        nest->sizes = (struct extent){1, {1}};
     return true;
 }
 
@@ -168,8 +168,8 @@ static number *contract(struct evaluation *e, const char *equation, size_t facto
     struct nest nest = {.factor_count = factor_count};
     if (!build_nest(e, equation, &nest))
         return NULL;
-    struct shape outer = shape_part(&nest.sizes, 0, nest.sizes.rank - 1);
-    double steps = (double)shape_count(&nest.sizes) + (double)shape_count(&outer) * outer.rank;
+    struct extent outer = extent_part(&nest.sizes, 0, nest.sizes.rank - 1);
+    double steps = (double)extent_count(&nest.sizes) + (double)extent_count(&outer) * outer.rank;
     if (!spend(e, steps * (double)factor_count))
         return NULL;
 
@@ -183,7 +183,7 @@ static number *contract(struct evaluation *e, const char *equation, size_t facto
     tensors[RESULT] = reserve(e, e->count, sizeof(number));
 
     int64_t place[PARE_MAX_RANK] = {0};
-    bool goes_on = tensors[RESULT] && shape_count(&nest.sizes) > 0;
+    bool goes_on = tensors[RESULT] && extent_count(&nest.sizes) > 0;
     for (; goes_on; goes_on = next_place(&outer, place))
         run_inner_loop(&nest, tensors, place, wide == PARE_DOUBLE);
     return tensors[RESULT];

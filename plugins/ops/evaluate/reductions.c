@@ -52,7 +52,7 @@ struct totals {
     pare_dtype wide;
     double limit; /* for integers that are added up as doubles; else 0 */
     number *numbers;
-    struct shape kept; /* the input's shape, with 1 on the reduced axes */
+    struct extent kept; /* the input's shape, with 1 on the reduced axes */
 };
 
 static bool add(const struct totals *totals, size_t index, number x)
@@ -67,7 +67,7 @@ static bool add(const struct totals *totals, size_t index, number x)
     return totals->limit == 0 || fmax(fabs(x.real), fabs(total->real)) < totals->limit;
 }
 
-static size_t total_index(const struct shape *kept, const int64_t *place)
+static size_t total_index(const struct extent *kept, const int64_t *place)
 {
     size_t index = 0;
     for (int axis = 0; axis < kept->rank; axis++) {
@@ -126,11 +126,11 @@ static bool choose_arithmetic(struct evaluation *e, struct totals *totals, numbe
     return true;
 }
 
-static const pare_tensor *reduce_to(struct evaluation *e, const struct shape *kept)
+static const pare_tensor *reduce_to(struct evaluation *e, const struct extent *kept)
 {
     struct totals totals = {.reduction = e->variant, .kept = *kept};
     size_t length = pare_tensor_count(e->x) / e->count;
-    if (shape_count(kept) != e->count || pare_tensor_dtype(e->x) != e->dtype)
+    if (extent_count(kept) != e->count || pare_tensor_dtype(e->x) != e->dtype)
         return refuse_malformed(e);
     if (length == 0 && totals.reduction == MEAN)
         return refuse(e, "it reduces no elements");
@@ -162,7 +162,7 @@ static const pare_tensor *reduce(struct evaluation *e)
         return e->x;
     }
 
-    struct shape kept = e->input;
+    struct extent kept = e->input;
     for (int i = 0; i < (count ? count : kept.rank); i++)
         kept.dims[count ? axes[i] : i] = 1;
     return reduce_to(e, &kept);
@@ -170,7 +170,7 @@ static const pare_tensor *reduce(struct evaluation *e)
 
 static const pare_tensor *global_pool(struct evaluation *e)
 {
-    struct shape kept = e->input;
+    struct extent kept = e->input;
     for (int axis = 2; axis < kept.rank; axis++)
         kept.dims[axis] = 1;
     return load_finite(e, e->x) ? reduce_to(e, &kept) : NULL;

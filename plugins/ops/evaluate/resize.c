@@ -1,4 +1,5 @@
 /* Resize and Upsample, one axis after another. */
+#include "ops/evaluate/interpolation.h"
 #include "ops/evaluate/selection.h"
 
 #include <math.h>
@@ -90,11 +91,6 @@ static double coordinate(const struct stretch *stretch, int64_t place, pare_dtyp
     }
 }
 
-static int64_t clamp_index(double index, int64_t size)
-{
-    return (int64_t)fmax(0, fmin(index, (double)(size - 1)));
-}
-
 static int64_t nearest_index(const struct evaluation *e, double x, int64_t size)
 {
     if (attribute_is(e, "nearest_mode", "round_prefer_floor"))
@@ -126,7 +122,7 @@ static const pare_tensor *take_nearest(struct evaluation *e, const pare_tensor *
             return refuse(e, "which element is nearest depends on rounding");
         indices[place] = nearest_index(e, coordinate(stretch, place, PARE_DOUBLE), stretch->from);
     }
-    struct shape shape = shape_of(source);
+    struct extent shape = extent_of(source);
     return take_along(e, source, &shape, axis, indices, (size_t)stretch->to);
 }
 
@@ -151,13 +147,8 @@ static struct filter filter_for(const struct evaluation *e, double scale)
 
 static double weight_at(const struct filter *filter, double distance)
 {
-    double d = fabs(distance) / filter->width;
-    double a = filter->a;
-    if (!filter->is_cubic)
-        return fmax(0, 1 - d);
-    if (d <= 1)
-        return ((a + 2) * d - (a + 3)) * d * d + 1;
-    return d < 2 ? a * (((d - 5) * d + 8) * d - 4) : 0;
+    distance /= filter->width;
+    return filter->is_cubic ? cubic_weight(distance, filter->a) : linear_weight(distance);
 }
 
 /* Computes index `place` of every lane, from the input's elements around `x`. */
@@ -183,15 +174,15 @@ static const pare_tensor *interpolate(struct evaluation *e, const pare_tensor *s
                                       const struct stretch *stretch)
 {
     struct filter filter = filter_for(e, stretch->scale);
-    struct shape shape = shape_of(source);
+    struct extent shape = extent_of(source);
     struct lanes from = lanes_along(&shape, axis, axis + 1);
     shape.dims[axis] = stretch->to;
-    if (!shape_is_moderate(&shape) || !spend(e, 8 * filter.reach * (double)shape_count(&shape)))
+    if (!extent_is_moderate(&shape) || !spend(e, 8 * filter.reach * (double)extent_count(&shape)))
         return refuse_malformed(e);
 
     struct lanes to = lanes_along(&shape, axis, axis + 1);
     const double *reals = load_finite(e, source);
-    double *blended = reserve(e, shape_count(&shape), sizeof *blended);
+    double *blended = reserve(e, extent_count(&shape), sizeof *blended);
     if (!reals || !blended)
         return NULL;
     for (int64_t place = 0; place < stretch->to; place++) {

@@ -162,7 +162,7 @@ static const pare_tensor *run_plan(struct evaluation *e, const pare_tensor *sour
     pare_dtype dtype = pare_tensor_dtype(source);
     if (pare_dtype_bits(dtype) < 8)
         return refuse(e, "its elements are narrower than a byte");
-    if (!spend(e, (double)shape_span(&selection->to, 0, rank)))
+    if (!spend(e, (double)extent_span(&selection->to, 0, rank)))
         return NULL;
 
     size_t list_size = list ? (size_t)selection->to.dims[rank - 1] * sizeof *list : 0;
@@ -171,7 +171,7 @@ static const pare_tensor *run_plan(struct evaluation *e, const pare_tensor *sour
         return NULL;
     plan->selection = *selection;
     plan->selection.to.rank = rank;
-    plan->block = shape_span(&selection->to, rank, selection->to.rank);
+    plan->block = extent_span(&selection->to, rank, selection->to.rank);
     plan->element_size = pare_dtype_bits(dtype) / 8;
     plan->is_listed = list != NULL;
     if (list)
@@ -181,13 +181,13 @@ static const pare_tensor *run_plan(struct evaluation *e, const pare_tensor *sour
 }
 
 static const pare_tensor *empty_like(struct evaluation *e, const pare_tensor *source,
-                                     const struct shape *shape)
+                                     const struct extent *shape)
 {
     void *data = NULL;
     return pare_tensor_new(e->m, pare_tensor_dtype(source), shape->rank, shape->dims, &data);
 }
 
-struct selection select_all(const struct shape *from, const struct shape *to)
+struct selection select_all(const struct extent *from, const struct extent *to)
 {
     struct selection selection = {.from = *from, .to = *to};
     for (int axis = 0; axis < to->rank; axis++)
@@ -199,9 +199,9 @@ const pare_tensor *apply_selection(struct evaluation *e, const pare_tensor *sour
                                    const struct selection *selection)
 {
     int rank = selection->to.rank;
-    if (selection->from.rank != rank || !shape_is_moderate(&selection->to))
+    if (selection->from.rank != rank || !extent_is_moderate(&selection->to))
         return refuse_malformed(e);
-    if (shape_count(&selection->to) == 0)
+    if (extent_count(&selection->to) == 0)
         return empty_like(e, source, &selection->to);
     for (int axis = 0; axis < rank; axis++) {
         const struct pick *pick = &selection->picks[axis];
@@ -217,7 +217,7 @@ const pare_tensor *apply_selection(struct evaluation *e, const pare_tensor *sour
 }
 
 const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
-                              const struct shape *from, int axis, const int64_t *indices,
+                              const struct extent *from, int axis, const int64_t *indices,
                               size_t count)
 {
     int64_t *list = reserve(e, count, sizeof *list);
@@ -231,20 +231,20 @@ const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
 
     struct selection selection = select_all(from, from);
     selection.to.dims[axis] = (int64_t)count;
-    if (!shape_is_moderate(&selection.to))
+    if (!extent_is_moderate(&selection.to))
         return refuse_malformed(e);
-    if (shape_count(&selection.to) == 0)
+    if (extent_count(&selection.to) == 0)
         return empty_like(e, source, &selection.to);
 
-    bool rows_are_cached = shape_span(from, axis, from->rank) <= SMALL_BUFFER;
-    double reads = rows_are_cached ? 0 : (double)shape_span(&selection.to, 0, axis + 1);
+    bool rows_are_cached = extent_span(from, axis, from->rank) <= SMALL_BUFFER;
+    double reads = rows_are_cached ? 0 : (double)extent_span(&selection.to, 0, axis + 1);
     if (!spend(e, reads * READ_STEPS))
         return NULL;
     return run_plan(e, source, &selection, axis + 1, list);
 }
 
 const pare_tensor *broadcast_to(struct evaluation *e, const pare_tensor *source,
-                                const struct shape *shape)
+                                const struct extent *shape)
 {
     if (!source)
         return refuse_malformed(e);
@@ -264,13 +264,13 @@ const pare_tensor *broadcast_to(struct evaluation *e, const pare_tensor *source,
 }
 
 const pare_tensor *reshape_to(struct evaluation *e, const pare_tensor *source,
-                              const struct shape *shape)
+                              const struct extent *shape)
 {
-    if (!source || pare_tensor_count(source) != shape_count(shape))
+    if (!source || pare_tensor_count(source) != extent_count(shape))
         return refuse_malformed(e);
 
-    struct shape before = shape_of(source);
-    if (shapes_equal(&before, shape))
+    struct extent before = extent_of(source);
+    if (extents_equal(&before, shape))
         return source;
     return pare_tensor_reshape(e->m, source, shape->rank, shape->dims);
 }

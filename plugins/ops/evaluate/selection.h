@@ -17,24 +17,24 @@ struct pick {
 
 /* Both shapes have one rank. They may be any that hold the elements. */
 struct selection {
-    struct shape from;
-    struct shape to;
+    struct extent from;
+    struct extent to;
     struct pick picks[PARE_MAX_RANK];
     unsigned char filler[16]; /* one element */
 };
 
 /* Picks index i for index i on every axis. */
-struct selection select_all(const struct shape *from, const struct shape *to);
+struct selection select_all(const struct extent *from, const struct extent *to);
 const pare_tensor *apply_selection(struct evaluation *e, const pare_tensor *source,
                                    const struct selection *selection);
 /* The source with only these indices, which may be negative, along one axis of `from`. */
 const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
-                              const struct shape *from, int axis, const int64_t *indices,
+                              const struct extent *from, int axis, const int64_t *indices,
                               size_t count);
 /* These take NULL. */
 const pare_tensor *broadcast_to(struct evaluation *e, const pare_tensor *source,
-                                const struct shape *shape);
+                                const struct extent *shape);
 const pare_tensor *reshape_to(struct evaluation *e, const pare_tensor *source,
-                              const struct shape *shape);
+                              const struct extent *shape);
 
 #endif

@@ -191,7 +191,7 @@ static const pare_tensor *unary(struct evaluation *e)
     pare_dtype dtype = pare_tensor_dtype(e->x);
     if (!pare_dtype_is_ordinary(dtype) || !pare_dtype_is_ordinary(e->dtype))
         return refuse(e, "it is not evaluated for this element type");
-    if (!shapes_equal(&e->input, &e->shape))
+    if (!extents_equal(&e->input, &e->shape))
         return refuse_malformed(e);
     if (!spend(e, 4.0 * (double)e->count))
         return NULL;

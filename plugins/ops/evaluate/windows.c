@@ -7,9 +7,9 @@ enum { LARGEST_SETTING = 1 << 20 };
 
 /* Place p with tap t of the kernel reads p * stride + t * dilation - pad of the image. */
 struct window {
-    struct shape image;
-    struct shape places;
-    struct shape kernel;
+    struct extent image;
+    struct extent places;
+    struct extent kernel;
     int64_t strides[PARE_MAX_RANK];
     int64_t dilations[PARE_MAX_RANK];
     int64_t pads[2 * PARE_MAX_RANK];
@@ -45,21 +45,28 @@ static bool pad_automatically(struct evaluation *e, struct window *window)
     return true;
 }
 
+/* The work of trying every tap at every place, once for each channel. */
+static double steps_of(const struct window *window, const struct extent *places)
+{
+    return 4.0 * (double)extent_count(places) * (double)extent_count(&window->kernel);
+}
+
 /* The caller has set the kernel. */
-static bool read_window(struct evaluation *e, const struct shape *image, const struct shape *places,
-                        struct window *window)
+static bool read_window(struct evaluation *e, const struct extent *image,
+                        const struct extent *places, struct window *window)
 {
     int rank = image->rank - 2;
-    window->image = shape_part(image, 2, image->rank);
-    window->places = shape_part(places, 2, places->rank);
+    window->image = extent_part(image, 2, image->rank);
+    window->places = extent_part(places, 2, places->rank);
     if (rank < 1 || window->places.rank != rank || window->kernel.rank != rank ||
-        image->dims[0] != places->dims[0] || shape_count(image) == 0 || shape_count(places) == 0 ||
-        !shape_is_moderate(&window->kernel) || shape_count(&window->kernel) == 0 ||
+        image->dims[0] != places->dims[0] || extent_count(image) == 0 ||
+        extent_count(places) == 0 || !extent_is_moderate(&window->kernel) ||
+        extent_count(&window->kernel) == 0 ||
         !read_setting(e, "strides", rank, 1, window->strides) ||
         !read_setting(e, "dilations", rank, 1, window->dilations) ||
         !read_setting(e, "pads", 2 * rank, 0, window->pads))
         return refuse_malformed(e);
-    if (!spend(e, 4.0 * (double)shape_count(places) * (double)shape_count(&window->kernel)))
+    if (!spend(e, steps_of(window, places)))
         return false;
 
     if (attribute_is(e, "auto_pad", "NOTSET"))
@@ -119,7 +126,7 @@ static double *start_from_bias(struct evaluation *e)
         return output;
 
     size_t channels = (size_t)e->shape.dims[1];
-    size_t size = shape_span(&e->shape, 2, e->shape.rank);
+    size_t size = extent_span(&e->shape, 2, e->shape.rank);
     const double *bias = load_finite(e, given);
     if (!bias || pare_tensor_count(given) != channels)
         return refuse_malformed(e);
@@ -133,10 +140,10 @@ static double *start_from_bias(struct evaluation *e)
 static const pare_tensor *convolve(struct evaluation *e)
 {
     bool is_transposed = pare_node_is(e->node, "ConvTranspose");
-    const struct shape *image = is_transposed ? &e->shape : &e->input;
-    const struct shape *places = is_transposed ? &e->input : &e->shape;
-    struct shape shape = shape_of(input_tensor(e, 1));
-    struct window window = {.kernel = shape_part(&shape, 2, shape.rank)};
+    const struct extent *image = is_transposed ? &e->shape : &e->input;
+    const struct extent *places = is_transposed ? &e->input : &e->shape;
+    struct extent shape = extent_of(input_tensor(e, 1));
+    struct window window = {.kernel = extent_part(&shape, 2, shape.rank)};
     if (is_transposed &&
         (pare_node_attribute(e->node, "output_shape") || !attribute_is(e, "auto_pad", "NOTSET")))
         return refuse(e, "runtimes disagree on pads that are not given");
@@ -149,7 +156,7 @@ static const pare_tensor *convolve(struct evaluation *e)
     if (groups < 1 || shape.dims[0] != places->dims[1] || rows % groups != 0 ||
         image->dims[1] % groups != 0 || image->dims[1] / groups != shape.dims[1])
         return refuse_malformed(e);
-    if (!spend(e, e->steps * (double)columns))
+    if (!spend(e, steps_of(&window, places) * (double)(columns - 1)))
         return NULL;
 
     const double *input = load_finite(e, e->x);
@@ -157,11 +164,11 @@ static const pare_tensor *convolve(struct evaluation *e)
     double *output = start_from_bias(e);
     if (!input || !weights || !output)
         return NULL;
-    for (size_t row = 0; row < shape_span(places, 0, 2); row++) {
+    for (size_t row = 0; row < extent_span(places, 0, 2); row++) {
         for (size_t column = 0; column < columns; column++) {
-            size_t here = row * shape_count(&window.places);
-            size_t there = (row / (rows / groups) * columns + column) * shape_count(&window.image);
-            size_t kernel = (row % rows * columns + column) * shape_count(&window.kernel);
+            size_t here = row * extent_count(&window.places);
+            size_t there = (row / (rows / groups) * columns + column) * extent_count(&window.image);
+            size_t kernel = (row % rows * columns + column) * extent_count(&window.kernel);
             add_channel(&window, is_transposed, input + (is_transposed ? here : there),
                         weights + kernel, output + (is_transposed ? there : here));
         }
@@ -199,7 +206,7 @@ static bool pool_place(const struct window *window, const struct pool *pool, con
     if (pool->pooling == AVERAGE)
         total /= (double)(pool->counts_padding ? padded : inside);
     *result = pool->pooling == NORM ? pow(total, 1 / pool->order) : total;
-    return inside > 0 && (!pool->counts_padding || padded == shape_count(&window->kernel));
+    return inside > 0 && (!pool->counts_padding || padded == extent_count(&window->kernel));
 }
 
 static const pare_tensor *pool_windows(struct evaluation *e)
@@ -218,7 +225,8 @@ static const pare_tensor *pool_windows(struct evaluation *e)
                         .order = (double)pare_node_int(e->node, "p", 1)};
     int64_t place[PARE_MAX_RANK] = {0};
     for (size_t i = 0; i < e->count; i++, next_place(&window.places, place)) {
-        const double *image = input + i / shape_count(&window.places) * shape_count(&window.image);
+        const double *image =
+            input + i / extent_count(&window.places) * extent_count(&window.image);
         if (!pool_place(&window, &pool, image, place, &output[i]))
             return refuse(e, "runtimes disagree on a window that reaches so far out");
     }

@@ -50,7 +50,7 @@ static const struct row standard[] = {
     {"ReduceL2 ReduceMean ReduceSum ReduceSumSquare", 1, LAST, REAL | INDEX},
     {"Relu", 14, LAST, REAL | INT32 | INT8},
     {"Where", 9, LAST, REAL | INDEX | UINT8 | STRING},
-    {"Expand Slice Split Tile", 2, LAST, MOVABLE},
+    {"Expand Slice Split Tile", 6, LAST, MOVABLE},
     {"Slice Split", 13, LAST, MOVABLE | BFLOAT16},
     {0},
 };

@@ -1,29 +1,29 @@
-#include "ops/evaluate/shape.h"
+#include "ops/evaluate/extent.h"
 
 #include <string.h>
 
-struct shape shape_of(const pare_tensor *tensor)
+struct extent extent_of(const pare_tensor *tensor)
 {
-    struct shape shape = {.rank = pare_tensor_rank(tensor)};
+    struct extent shape = {.rank = pare_tensor_rank(tensor)};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = pare_tensor_dims(tensor)[axis];
     return shape;
 }
 
-struct shape shape_part(const struct shape *shape, int first, int end)
+struct extent extent_part(const struct extent *shape, int first, int end)
 {
-    struct shape part = {0};
+    struct extent part = {0};
     for (int axis = first; axis < end; axis++)
         part.dims[part.rank++] = shape->dims[axis];
     return part;
 }
 
-size_t shape_count(const struct shape *shape)
+size_t extent_count(const struct extent *shape)
 {
-    return shape_span(shape, 0, shape->rank);
+    return extent_span(shape, 0, shape->rank);
 }
 
-size_t shape_span(const struct shape *shape, int first, int end)
+size_t extent_span(const struct extent *shape, int first, int end)
 {
     size_t span = 1;
     for (int axis = first; axis < end; axis++)
@@ -31,12 +31,12 @@ size_t shape_span(const struct shape *shape, int first, int end)
     return span;
 }
 
-bool shapes_equal(const struct shape *a, const struct shape *b)
+bool extents_equal(const struct extent *a, const struct extent *b)
 {
     return a->rank == b->rank && memcmp(a->dims, b->dims, a->rank * sizeof *a->dims) == 0;
 }
 
-bool shape_is_moderate(const struct shape *shape)
+bool extent_is_moderate(const struct extent *shape)
 {
     double product = 1;
     for (int axis = 0; axis < shape->rank; axis++) {
@@ -48,7 +48,7 @@ bool shape_is_moderate(const struct shape *shape)
     return product < (double)SIZE_MAX / 64;
 }
 
-bool next_place(const struct shape *shape, int64_t *place)
+bool next_place(const struct extent *shape, int64_t *place)
 {
     for (int axis = shape->rank - 1; axis >= 0; axis--) {
         if (++place[axis] < shape->dims[axis])
@@ -58,7 +58,7 @@ bool next_place(const struct shape *shape, int64_t *place)
     return false;
 }
 
-size_t place_offset(const struct shape *shape, const int64_t *place)
+size_t place_offset(const struct extent *shape, const int64_t *place)
 {
     size_t offset = 0;
     for (int axis = 0; axis < shape->rank; axis++)
@@ -75,11 +75,11 @@ bool normalize_index(int64_t *index, int64_t size)
     return true;
 }
 
-struct lanes lanes_along(const struct shape *shape, int first, int end)
+struct lanes lanes_along(const struct extent *shape, int first, int end)
 {
-    size_t stride = shape_span(shape, end, shape->rank);
-    return (struct lanes){.count = shape_span(shape, 0, first) * stride,
-                          .length = shape_span(shape, first, end),
+    size_t stride = extent_span(shape, end, shape->rank);
+    return (struct lanes){.count = extent_span(shape, 0, first) * stride,
+                          .length = extent_span(shape, first, end),
                           .stride = stride};
 }
 
