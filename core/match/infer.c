@@ -208,6 +208,14 @@ static void infer_call(pare_inference *c, pare_graph *body)
     }
 }
 
+bool pare_node_is_inferred(const pare_node *node)
+{
+    if (!node || pare_node_is_opaque(node))
+        return false;
+    const struct definition *definition = node->opcode->definition;
+    return node->opcode->function || (definition && definition->shape_rule);
+}
+
 /* False when nothing can infer the node. */
 static bool run_rule(pare_inference *c)
 {
@@ -337,6 +345,19 @@ pare_status engine_infer(struct engine *engine)
 pare_model *pare_inference_model(const pare_inference *c)
 {
     return c->engine->model;
+}
+
+void *pare_inference_scratch(pare_inference *c, size_t count, size_t size)
+{
+    return arena_array(c->arena, count, size);
+}
+
+pare_dim pare_inference_symbol(const pare_inference *c, size_t output, int axis)
+{
+    const pare_value *value = pare_node_output(c->node, output);
+    if (!value)
+        return pare_dim_unknown();
+    return dim_of_axis(c->engine->model->dims, value->id, axis, value->graph->depth);
 }
 
 pare_status pare_infer_type(pare_inference *c, size_t output, const pare_type *type)

@@ -78,21 +78,12 @@ static pare_status infer_one_hot(pare_inference *c, const pare_node *node)
     return infer_shape(c, 0, dtype_of_input(node, 2), &shape);
 }
 
-/* Gives the first output this shape. When that makes a symbol, the shape then holds it. */
-static pare_status infer_first(pare_inference *c, const pare_node *node, struct shape *shape)
-{
-    pare_status status = infer_result(c, node, shape);
-    const pare_value *first = pare_node_output(node, 0);
-    if (status == PARE_OK && first)
-        *shape = shape_of_type(pare_value_type(first));
-    return status;
-}
-
 static pare_status infer_top_k(pare_inference *c, const pare_node *node)
 {
     struct shape shape = shape_of_input(node, 0);
     shape_set(&shape, pare_node_int(node, "axis", -1), dim_of_operand(node, "k"));
-    pare_status status = infer_first(c, node, &shape);
+    shape_name_unknowns(c, &shape);
+    pare_status status = infer_result(c, node, &shape);
     return status == PARE_OK ? infer_shape(c, 1, PARE_INT64, &shape) : status;
 }
 
@@ -116,7 +107,8 @@ static pare_status infer_unique(pare_inference *c, const pare_node *node)
 {
     struct shape input = shape_of_input(node, 0);
     struct shape shape = selected_shape(node);
-    pare_status status = infer_first(c, node, &shape);
+    shape_name_unknowns(c, &shape);
+    pare_status status = infer_result(c, node, &shape);
 
     int64_t axis = pare_node_int(node, "axis", 0);
     pare_dim distinct = shape_at(&shape, axis);

@@ -10,11 +10,9 @@ static pare_status check_inner_sizes(pare_inference *c, pare_dim a, pare_dim b)
     return PARE_OK;
 }
 
-static pare_status infer_product(pare_inference *c, const pare_node *node, size_t second,
+static pare_status infer_product(pare_inference *c, struct shape a, struct shape b,
                                  pare_dtype dtype)
 {
-    struct shape a = shape_of_input(node, 0);
-    struct shape b = shape_of_input(node, second);
     if (a.rank < 1 || b.rank < 1)
         return pare_infer_tensor(c, 0, dtype, PARE_UNKNOWN, NULL);
 
@@ -34,18 +32,37 @@ static pare_status infer_product(pare_inference *c, const pare_node *node, size_
 
 static pare_status infer_matmul(pare_inference *c, const pare_node *node)
 {
-    pare_dtype dtype = dtype_of_input(node, 0);
-    return infer_product(c, node, 1, dtype == PARE_UNDEFINED ? dtype_of_input(node, 1) : dtype);
+    pare_dtype dtype = dtype_of_input(node, dtype_of_input(node, 0) == PARE_UNDEFINED ? 1 : 0);
+    return infer_product(c, shape_of_input(node, 0), shape_of_input(node, 1), dtype);
 }
 
 static pare_status infer_matmul_integer(pare_inference *c, const pare_node *node)
 {
-    return infer_product(c, node, 1, PARE_INT32);
+    return infer_product(c, shape_of_input(node, 0), shape_of_input(node, 1), PARE_INT32);
 }
 
 static pare_status infer_qlinear_matmul(pare_inference *c, const pare_node *node)
 {
-    return infer_product(c, node, 3, dtype_of_input(node, 7));
+    return infer_product(c, shape_of_input(node, 0), shape_of_input(node, 3),
+                         dtype_of_input(node, 7));
+}
+
+static struct shape fused_operand(const pare_node *node, size_t input)
+{
+    struct shape shape = shape_of_input(node, input);
+    if (pare_node_int(node, input == 0 ? "transBatchA" : "transBatchB", 0))
+        return shape_of_rank(shape.rank);
+    if (shape.rank > 1 && pare_node_int(node, input == 0 ? "transA" : "transB", 0)) {
+        shape_push(&shape, shape_at(&shape, -2));
+        shape_remove(&shape, -3);
+    }
+    return shape;
+}
+
+static pare_status infer_fused_matmul(pare_inference *c, const pare_node *node)
+{
+    return infer_product(c, fused_operand(node, 0), fused_operand(node, 1),
+                         dtype_of_input(node, 0));
 }
 
 static pare_status infer_matmul_n_bits(pare_inference *c, const pare_node *node)
@@ -167,6 +184,7 @@ const struct shape_rule layer_shape_rules[] = {
     {"", "RMSNormalization SimplifiedLayerNormalization", infer_rms_norm},
     {"com.microsoft", "EmbedLayerNormalization", infer_embed_layer_norm},
     {"com.microsoft", "FusedGemm", infer_gemm},
+    {"com.microsoft", "FusedMatMul", infer_fused_matmul},
     {"com.microsoft", "MatMulNBits", infer_matmul_n_bits},
     {"com.microsoft", "SkipLayerNormalization", infer_skip_layer_norm},
     {"com.microsoft", "SkipSimplifiedLayerNormalization", infer_skip_layer_norm},

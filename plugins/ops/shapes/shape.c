@@ -107,6 +107,14 @@ pare_dim shape_product(const struct shape *shape, int64_t first, int64_t end)
     return pare_dim_product(shape->dims + first, (size_t)(end - first));
 }
 
+void shape_name_unknowns(const pare_inference *c, struct shape *shape)
+{
+    for (int i = 0; i < shape->rank; i++) {
+        if (!pare_dim_is_known(shape->dims[i]))
+            shape->dims[i] = pare_inference_symbol(c, 0, i);
+    }
+}
+
 pare_status shape_broadcast(pare_inference *c, struct shape *shape, const struct shape *other)
 {
     if (shape->rank < 0 || other->rank < 0) {

@@ -27,6 +27,8 @@ void shape_push(struct shape *shape, pare_dim dim);
 void shape_append(struct shape *shape, const struct shape *other, int64_t first, int64_t end);
 /* The product of the axes [first, end). */
 pare_dim shape_product(const struct shape *shape, int64_t first, int64_t end);
+/* Turns unknown dims into the symbols of the first output, so that other outputs share them. */
+void shape_name_unknowns(const pare_inference *c, struct shape *shape);
 /* Broadcasts `shape` with `other`, or reports the contradiction. */
 pare_status shape_broadcast(pare_inference *c, struct shape *shape, const struct shape *other);
 

@@ -212,6 +212,7 @@ static pare_status infer_pool(pare_inference *c, const pare_node *node)
 {
     struct shape kernel = shape_of_operand(node, "kernel_shape");
     struct shape shape = windowed_shape(node, &kernel, dim_of_input(node, 0, 1), pooled_size);
+    shape_name_unknowns(c, &shape);
     pare_status status = infer_result(c, node, &shape);
     return status == PARE_OK ? infer_shape(c, 1, PARE_INT64, &shape) : status;
 }

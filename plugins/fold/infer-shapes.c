@@ -1,0 +1,239 @@
+/* Writes what inference has proved into the model's `value_info` and outputs.
+ *
+ * Inputs keep their declarations, and so do the outputs of nodes that nothing can infer. The
+ * model's outputs keep the names that their author gave their dims.
+ *
+ * ONNX Runtime reuses one value's buffer for another whose dims have the same names, and exports
+ * misuse names: CLIP calls both its text and its image batch `batch`. So values that are computed
+ * from different inputs never get the same list of names.
+ */
+#include <onnxpare/plugin.h>
+
+#include "support/dim-names.h"
+
+struct writer {
+    pare_match *m;
+    struct dim_names names;
+    struct map shapes; /* of struct shared_shape */
+    uint64_t *sources; /* for each value, a bit for each dynamic input that it is computed from */
+    bool has_changes;
+};
+
+struct shared_shape {
+    const pare_type *shape;
+    uint64_t sources; /* those that all values of this shape have in common */
+};
+
+static bool is_dynamic(const pare_type *type)
+{
+    for (int i = 0; i < pare_type_rank(type); i++) {
+        if (!pare_dim_is_constant(pare_type_dims(type)[i], NULL))
+            return true;
+    }
+    return pare_type_rank(type) < 0;
+}
+
+/* Whether inference could do no more than repeat the declaration. */
+static bool rests_on_declaration(const pare_value *value)
+{
+    return pare_value_is_input(value) ||
+           (pare_value_producer(value) && !pare_node_is_inferred(pare_value_producer(value)));
+}
+
+static void reserve(struct writer *w, const pare_value *value)
+{
+    dim_names_reserve(&w->names, pare_value_declared_type(value), pare_value_type(value));
+}
+
+static pare_status reserve_names(pare_graph *graph, void *data)
+{
+    for (size_t i = 0; i < pare_graph_input_count(graph); i++)
+        reserve(data, pare_graph_input(graph, i));
+    for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
+        for (size_t i = 0; !pare_node_is_inferred(node) && i < pare_node_output_count(node); i++)
+            reserve(data, pare_node_output(node, i));
+    }
+    for (size_t i = 0; i < pare_graph_output_count(graph); i++)
+        reserve(data, pare_graph_output(graph, i));
+    return PARE_OK;
+}
+
+static bool has_shape(const void *item, const void *key)
+{
+    const struct shared_shape *shared = item;
+    return shared->shape == key;
+}
+
+/* 0 when the value may share its names with the earlier ones of its shape. */
+static uint64_t variant_of(struct writer *w, const pare_value *value)
+{
+    uint64_t sources = w->sources[pare_value_id(value)];
+    if (sources == 0 || pare_value_rank(value) < 0 || !is_dynamic(pare_value_type(value)))
+        return 0;
+
+    const pare_type *shape = pare_tensor_type(pare_match_model(w->m), PARE_UNDEFINED,
+                                              pare_value_rank(value), pare_value_dims(value));
+    uint64_t hash = map_hash_pointer(0, shape);
+    struct shared_shape *shared = map_find(&w->shapes, hash, has_shape, shape);
+    if (shared && (shared->sources & sources) == 0)
+        return sources;
+    if (shared) {
+        shared->sources &= sources;
+    } else if ((shared = pare_scratch(w->m, 1, sizeof *shared))) {
+        *shared = (struct shared_shape){shape, sources};
+        map_add(w->m, &w->shapes, hash, shared);
+    }
+    return 0;
+}
+
+/* NULL for a type that a file cannot hold. */
+static const pare_type *spell(struct writer *w, const pare_type *type, uint64_t variant)
+{
+    pare_model *model = pare_match_model(w->m);
+    pare_kind kind = pare_type_kind(type);
+    if (kind == PARE_KIND_SEQUENCE || kind == PARE_KIND_OPTIONAL) {
+        const pare_type *element = spell(w, pare_type_element(type), 0);
+        if (!element)
+            return NULL;
+        return (kind == PARE_KIND_SEQUENCE ? pare_sequence_type : pare_optional_type)(model,
+                                                                                      element);
+    }
+    if (kind != PARE_KIND_TENSOR || pare_type_dtype(type) == PARE_UNDEFINED)
+        return NULL;
+
+    pare_dim dims[PARE_MAX_RANK];
+    for (int i = 0; i < pare_type_rank(type); i++)
+        dims[i] = dim_names_spell(&w->names, pare_type_dims(type)[i], variant);
+    return pare_tensor_type(model, pare_type_dtype(type), pare_type_rank(type), dims);
+}
+
+/* An author's constant stays only while nothing better is known. */
+static pare_dim output_dim(struct writer *w, pare_dim declared, pare_dim inferred)
+{
+    if (pare_dim_is_constant(inferred, NULL))
+        return inferred;
+    if (pare_dim_name(declared) || (pare_dim_is_known(declared) && !dim_has_text(inferred)))
+        return declared;
+    return dim_names_spell(&w->names, inferred, 0);
+}
+
+static const pare_type *output_type(struct writer *w, const pare_value *value)
+{
+    const pare_type *declared = pare_value_declared_type(value);
+    int rank = pare_value_rank(value);
+    if (rank < 0 || pare_value_dtype(value) == PARE_UNDEFINED)
+        return declared ? declared : spell(w, pare_value_type(value), 0);
+    if (rank != pare_type_rank(declared))
+        return spell(w, pare_value_type(value), 0);
+
+    pare_dim dims[PARE_MAX_RANK];
+    for (int i = 0; i < rank; i++)
+        dims[i] = output_dim(w, pare_type_dims(declared)[i], pare_value_dim(value, i));
+    return pare_tensor_type(pare_match_model(w->m), pare_value_dtype(value), rank, dims);
+}
+
+static bool is_refuted(const pare_value *value)
+{
+    const pare_type *declared = pare_value_declared_type(value);
+    int rank = pare_type_rank(declared);
+    if (rank < 0 || pare_value_rank(value) < 0)
+        return false;
+
+    bool differs = rank != pare_value_rank(value);
+    for (int i = 0; !differs && i < rank; i++) {
+        pare_dim dim = pare_type_dims(declared)[i];
+        differs = pare_dim_is_constant(dim, NULL) &&
+                  pare_dim_equal(dim, pare_value_dim(value, i)) == PARE_NO;
+    }
+    return differs;
+}
+
+static const pare_type *best_declaration(struct writer *w, const pare_value *value)
+{
+    const pare_type *declared = pare_value_declared_type(value);
+    if (rests_on_declaration(value))
+        return declared;
+    if (!pare_value_is_output(value))
+        return spell(w, pare_value_type(value), variant_of(w, value));
+    /* What a body declares shapes the results of a loop that runs no iteration. */
+    if (pare_graph_owner(pare_value_graph(value)) && !is_refuted(value))
+        return declared;
+    return output_type(w, value);
+}
+
+static void declare(struct writer *w, pare_value *value)
+{
+    const pare_type *type = best_declaration(w, value);
+    if (type == pare_value_declared_type(value))
+        return;
+    pare_declare(w->m, value, type);
+    w->has_changes = true;
+}
+
+static uint64_t write_graph(struct writer *w, pare_graph *graph);
+
+static void write_node(struct writer *w, const pare_node *node)
+{
+    uint64_t sources = 0;
+    for (size_t i = 0; i < pare_node_input_count(node); i++) {
+        if (pare_node_input(node, i))
+            sources |= w->sources[pare_value_id(pare_node_input(node, i))];
+    }
+    for (size_t i = 0; i < pare_node_subgraph_count(node); i++) {
+        pare_graph *body = pare_node_subgraph(node, i);
+        for (size_t k = 0; k < pare_graph_input_count(body); k++)
+            w->sources[pare_value_id(pare_graph_input(body, k))] = sources;
+        sources |= write_graph(w, body);
+    }
+    for (size_t i = 0; i < pare_node_output_count(node); i++) {
+        pare_value *output = pare_node_output(node, i);
+        if (output) {
+            w->sources[pare_value_id(output)] = sources;
+            declare(w, output);
+        }
+    }
+}
+
+/* Returns the sources of the graph's outputs. */
+static uint64_t write_graph(struct writer *w, pare_graph *graph)
+{
+    for (pare_value *value = pare_first_initializer(graph); value;
+         value = pare_next_initializer(value)) {
+        if (pare_value_declared_type(value) && pare_value_constant(value))
+            declare(w, value);
+    }
+    for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node))
+        write_node(w, node);
+
+    uint64_t sources = 0;
+    for (size_t i = 0; i < pare_graph_output_count(graph); i++)
+        sources |= w->sources[pare_value_id(pare_graph_output(graph, i))];
+    return sources;
+}
+
+static pare_status write_shapes(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    struct writer w = {.m = m, .names = {.m = m}};
+    w.sources = pare_scratch(m, pare_model_value_limit(pare_match_model(m)), sizeof *w.sources);
+    if (!w.sources)
+        return PARE_FAILED;
+
+    unsigned bit = 0;
+    for (size_t i = 0; i < pare_graph_input_count(graph); i++) {
+        const pare_value *input = pare_graph_input(graph, i);
+        if (is_dynamic(pare_value_type(input)))
+            w.sources[pare_value_id(input)] = UINT64_C(1) << (bit++ % 64);
+    }
+    pare_walk_graph(graph, reserve_names, &w);
+    write_graph(&w, graph);
+    return w.has_changes ? pare_commit(m) : PARE_OK;
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_set_stage(r, "finish");
+    return pare_add_model_pass(r, write_shapes, NULL);
+}
+
+PARE_PLUGIN("infer-shapes", "Write the inferred types and shapes into the model", init);
