@@ -283,6 +283,9 @@ void apply_changes(pare_match *m)
         return;
 
     remove_what_died(m, &values);
+    /* A value that replaces several holds what the root computed, so that name comes first. */
+    if (pare_node_output(m->root, 0))
+        inherit(pare_node_output(m->root, 0));
     for (size_t i = 0; i < changes->replaced.count; i++)
         inherit(changes->replaced.items[i]);
     mark_new(changes, false);

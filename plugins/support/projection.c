@@ -7,28 +7,28 @@
 /* A search looks at no more values, to stay linear. Rotary attention takes about fifteen. */
 enum { MAX_VALUES = 32 };
 
-struct region {
+struct value_set {
     size_t count;
     pare_value *values[MAX_VALUES];
 };
 
-static bool region_has(const struct region *region, const pare_value *value)
+static bool set_has(const struct value_set *set, const pare_value *value)
 {
-    for (size_t i = 0; i < region->count; i++) {
-        if (region->values[i] == value)
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->values[i] == value)
             return true;
     }
     return false;
 }
 
-/* False when the region is full. */
-static bool region_add(struct region *region, pare_value *value)
+/* False when the set is full. */
+static bool set_add(struct value_set *set, pare_value *value)
 {
-    if (!value || region_has(region, value))
+    if (!value || set_has(set, value))
         return true;
-    if (region->count == MAX_VALUES)
+    if (set->count == MAX_VALUES)
         return false;
-    region->values[region->count++] = value;
+    set->values[set->count++] = value;
     return true;
 }
 
@@ -45,23 +45,23 @@ static enum linearity linearity_of(const pare_node *node)
     return pare_node_is(node, "Add|Sub|Concat") ? IN_ALL : NOT_LINEAR;
 }
 
-static bool scales_with(const pare_node *node, const struct region *region)
+static bool scales_with(const pare_node *node, const struct value_set *scaled)
 {
     size_t count = pare_node_input_count(node);
     if (count > MAX_VALUES)
         return false;
 
-    size_t scaled = 0;
+    size_t count_scaled = 0;
     for (size_t i = 0; i < count; i++)
-        scaled += region_has(region, pare_node_input(node, i));
+        count_scaled += set_has(scaled, pare_node_input(node, i));
 
     enum linearity linearity = linearity_of(node);
     if (linearity == IN_FIRST)
-        return scaled == 1 && region_has(region, pare_node_input(node, 0));
-    return scaled == (linearity == IN_ONE ? 1 : count);
+        return count_scaled == 1 && set_has(scaled, pare_node_input(node, 0));
+    return count_scaled == (linearity == IN_ONE ? 1 : count);
 }
 
-static bool add_results_of_readers(struct region *region, const pare_value *value)
+static bool add_results_of_readers(struct value_set *scaled, const pare_value *value)
 {
     struct readers readers;
     if (!readers_of(value, &readers))
@@ -72,7 +72,7 @@ static bool add_results_of_readers(struct region *region, const pare_value *valu
         if (linearity_of(reader) == NOT_LINEAR)
             return false;
         for (size_t output = 0; output < pare_node_output_count(reader); output++) {
-            if (!region_add(region, pare_node_output(reader, output)))
+            if (!set_add(scaled, pare_node_output(reader, output)))
                 return false;
         }
     }
@@ -82,16 +82,16 @@ static bool add_results_of_readers(struct region *region, const pare_value *valu
 /* Whether a factor on `start` comes out as the same factor on `end`, and nowhere else. */
 static bool factor_flows(pare_value *start, const pare_value *end)
 {
-    struct region region = {1, {start}};
-    for (size_t i = 0; i < region.count; i++) {
-        if (region.values[i] != end && !add_results_of_readers(&region, region.values[i]))
+    struct value_set scaled = {1, {start}};
+    for (size_t i = 0; i < scaled.count; i++) {
+        if (scaled.values[i] != end && !add_results_of_readers(&scaled, scaled.values[i]))
             return false;
     }
-    for (size_t i = 1; i < region.count; i++) {
-        if (!scales_with(pare_value_producer(region.values[i]), &region))
+    for (size_t i = 1; i < scaled.count; i++) {
+        if (!scales_with(pare_value_producer(scaled.values[i]), &scaled))
             return false;
     }
-    return region_has(&region, end);
+    return set_has(&scaled, end);
 }
 
 /* Whether every other reader of the part's source takes other elements. */
@@ -175,7 +175,7 @@ static bool projection_of(pare_value *value, struct projection *projection)
 
 bool projection_find(pare_value *value, struct projection *projection)
 {
-    struct region sources = {1, {value}};
+    struct value_set sources = {1, {value}};
     for (size_t i = 0; i < sources.count; i++) {
         pare_value *source = sources.values[i];
         if (projection_of(source, projection)) {
@@ -187,9 +187,9 @@ bool projection_find(pare_value *value, struct projection *projection)
         /* Where all operands must be scaled, the first leads to their common source. */
         const pare_node *node = pare_value_producer(source);
         if (linearity_of(node) != NOT_LINEAR)
-            region_add(&sources, pare_node_input(node, 0));
+            set_add(&sources, pare_node_input(node, 0));
         if (linearity_of(node) == IN_ONE)
-            region_add(&sources, pare_node_input(node, 1));
+            set_add(&sources, pare_node_input(node, 1));
     }
     return false;
 }
