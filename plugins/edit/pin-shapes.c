@@ -56,19 +56,12 @@ static const struct dim_pin *find_pin(const struct pinning *pinning, const char 
     return NULL;
 }
 
-static const pare_type *innermost(const pare_type *type)
-{
-    while (pare_type_element(type))
-        type = pare_type_element(type);
-    return type;
-}
-
 static bool some_input_has_dim(struct pinning *pinning, const char *wanted)
 {
     struct suggestions suggestions = suggestions_for(wanted, strlen(wanted));
     for (size_t i = 0; i < pare_graph_input_count(pinning->graph); i++) {
         pare_value *input = pare_graph_input(pinning->graph, i);
-        const pare_type *type = innermost(pare_value_declared_type(input));
+        const pare_type *type = innermost_type(pare_value_declared_type(input));
         for (int axis = 0; axis < pare_type_rank(type); axis++) {
             const char *name = pare_dim_name(pare_type_dims(type)[axis]);
             if (name && strcmp(name, wanted) == 0)

@@ -84,6 +84,13 @@ pare_value *argument_input(const pare_graph *graph, const char *item, const char
     return found;
 }
 
+const pare_type *innermost_type(const pare_type *type)
+{
+    while (pare_type_element(type))
+        type = pare_type_element(type);
+    return type;
+}
+
 const char *argument_size(const char *text, int64_t *size)
 {
     char *end;

@@ -28,6 +28,9 @@ bool suggestions_report(const struct suggestions *suggestions, const char *thing
 pare_value *argument_input(const pare_graph *graph, const char *item, const char **rest,
                            struct problem *problem);
 
+/* The type of the tensors in a sequence, an optional or a map; any other type itself. */
+const pare_type *innermost_type(const pare_type *type);
+
 /* A size of -1 is left open. */
 struct shape_argument {
     int rank;

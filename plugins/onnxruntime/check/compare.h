@@ -1,0 +1,26 @@
+/* Whether two runs gave the same output. */
+#ifndef PLUGINS_ONNXRUNTIME_CHECK_COMPARE_H
+#define PLUGINS_ONNXRUNTIME_CHECK_COMPARE_H
+
+#include "onnxruntime/check/array.h"
+
+/* A float passes when |found - expected| <= atol + rtol * |expected|. */
+struct tolerance {
+    double rtol;
+    double atol;
+    double atol_by_size; /* adds this share of the array's root mean square to `atol` */
+    bool allows_other_floats;
+};
+
+/* What suits the coarsest arithmetic in either model, unless the options say otherwise. */
+struct tolerance tolerance_for(const pare_options *options, pare_model *reference,
+                               pare_model *optimized);
+
+/* Raises `*largest_error` to the largest difference of two floats. */
+bool outputs_agree(const struct datum *expected, const struct datum *found,
+                   const struct tolerance *tolerance, double *largest_error,
+                   struct problem *difference);
+/* Whether there is anything to compare: an element that is no NaN or infinity. */
+bool outputs_have_numbers(const struct data *outputs);
+
+#endif

@@ -1,0 +1,24 @@
+/* Values on their way into ONNX Runtime, and out of it. */
+#ifndef PLUGINS_ONNXRUNTIME_CHECK_EXCHANGE_H
+#define PLUGINS_ONNXRUNTIME_CHECK_EXCHANGE_H
+
+#include "onnxruntime/check/array.h"
+
+#include <onnxruntime_c_api.h>
+
+struct exchange {
+    const OrtApi *api;
+    OrtAllocator *allocator;
+    struct pool *pool;
+    struct problem *problem;
+};
+
+/* Takes over the result of a call to the runtime. */
+bool succeeded(const OrtApi *api, OrtStatus *status, struct problem *problem);
+
+/* Floats become `dtype`. The caller releases `*value`, also after a failure. */
+bool exchange_send(const struct exchange *exchange, const struct datum *datum, pare_dtype dtype,
+                   OrtValue **value);
+bool exchange_receive(const struct exchange *exchange, OrtValue *value, struct datum *datum);
+
+#endif

@@ -1,0 +1,174 @@
+/* Runs the model before and after in ONNX Runtime, and names the rewrite that changed its results.
+ *
+ * Rewrites are counted and repeatable, so the model can be had again as it was after any of them.
+ * A bisection over that count ends at a rewrite that found a right model and left a wrong one.
+ */
+#include "onnxruntime/check/reference.h"
+
+#include <string.h>
+
+struct judge {
+    pare_check *check;
+    struct runtime runtime;
+    struct reference reference;
+    double largest_error;
+};
+
+static bool trial_agrees(struct judge *judge, const struct trial *trial, struct pool *pool,
+                         struct problem *difference)
+{
+    struct data found;
+    struct problem cause = {0};
+    if (!runtime_run(&judge->runtime, pool, &trial->feeds, &found, &cause))
+        return problem_set(difference, "the model no longer runs: %s", cause.text);
+    if (found.count != trial->expected.count)
+        return problem_set(difference, "the model has %zu outputs instead of %zu", found.count,
+                           trial->expected.count);
+
+    for (size_t i = 0; i < found.count; i++) {
+        const struct datum *expected = &trial->expected.items[i];
+        if (strcmp(expected->name, found.items[i].name) != 0)
+            return problem_set(difference, "the output \"%s\" is now \"%s\"", expected->name,
+                               found.items[i].name);
+        if (!trial->is_random[i] &&
+            !outputs_agree(expected, &found.items[i], &judge->reference.tolerance,
+                           &judge->largest_error, difference))
+            return false;
+    }
+    return true;
+}
+
+/* PARE_CHECK_FAILED when the model differs from the reference. PARE_FAILED has ended the check. */
+static pare_status judge_model(struct judge *judge, pare_model *model, struct problem *difference)
+{
+    struct problem cause;
+    pare_status status = runtime_load(&judge->runtime, model, &cause);
+    if (status == PARE_REJECTED) {
+        problem_set(difference, "ONNX Runtime %s no longer loads the model: %s", runtime_version(),
+                    cause.text);
+        return PARE_CHECK_FAILED;
+    }
+    if (status != PARE_OK)
+        return pare_check_fail(judge->check, PARE_FAILED, "%s", cause.text);
+
+    for (size_t i = 0; i < judge->reference.trial_count; i++) {
+        const struct trial *trial = &judge->reference.trials[i];
+        struct pool pool = {0};
+        bool agrees = trial_agrees(judge, trial, &pool, difference);
+        pool_free(&pool);
+        if (pool.has_failed)
+            return pare_check_fail(judge->check, PARE_FAILED,
+                                   "out of memory for the check's tensors");
+        if (agrees)
+            continue;
+        if (*trial->sizes.text)
+            problem_append(difference, ", at %s", trial->sizes.text);
+        return PARE_CHECK_FAILED;
+    }
+    return PARE_OK;
+}
+
+static pare_status blame(struct judge *judge, const struct problem *difference)
+{
+    pare_check *check = judge->check;
+    const char *description;
+    size_t right = pare_check_reference(check);
+    size_t wrong = pare_check_rewrite_count(check);
+    if (right == wrong)
+        return pare_check_fail(check, PARE_FAILED,
+                               "nothing was checked: the original model is random: %s",
+                               difference->text);
+
+    while (wrong - right > 1) {
+        size_t middle = right + (wrong - right) / 2;
+        struct problem ignored;
+        pare_model *model = pare_check_replay(check, middle, &description);
+        pare_status status = model ? judge_model(judge, model, &ignored) : PARE_FAILED;
+        if (status == PARE_FAILED)
+            return status;
+        *(status == PARE_OK ? &right : &wrong) = middle;
+    }
+    if (!pare_check_replay(check, wrong, &description))
+        return PARE_FAILED;
+    return pare_check_fail(check, PARE_CHECK_FAILED,
+                           "the model check failed: %s. Rewrite %zu of %zu broke it: %s",
+                           difference->text, wrong, pare_check_rewrite_count(check), description);
+}
+
+static void report_success(const struct judge *judge)
+{
+    const struct reference *reference = &judge->reference;
+    struct problem sizes = {0};
+    for (size_t i = 0; i < reference->trial_count && *reference->trials[i].sizes.text; i++)
+        problem_append(&sizes, "%s%s", i ? "; " : " (", reference->trials[i].sizes.text);
+    if (*sizes.text)
+        problem_append(&sizes, ")");
+
+    pare_check_note(judge->check,
+                    "the model check passed in ONNX Runtime %s: %zu run%s%s, largest error %.3g",
+                    runtime_version(), reference->trial_count,
+                    reference->trial_count == 1 ? "" : "s", sizes.text, judge->largest_error);
+    if (*sizes.text && reference->trial_count == 1)
+        pare_check_warn(judge->check, "the original model ran at only one of the sizes tried");
+}
+
+static pare_status run_check(struct judge *judge)
+{
+    pare_check *check = judge->check;
+    struct problem problem;
+    if (!runtime_open(&judge->runtime, &problem))
+        return pare_check_fail(check, PARE_FAILED, "%s", problem.text);
+    if (reference_record(&judge->reference, check, &judge->runtime) != PARE_OK)
+        return PARE_FAILED;
+
+    pare_status status = judge_model(judge, pare_check_model(check), &problem);
+    if (status == PARE_CHECK_FAILED)
+        return blame(judge, &problem);
+    if (status != PARE_OK)
+        return status;
+    if (judge->reference.random_output)
+        return pare_check_fail(check, PARE_FAILED,
+                               "the model cannot be checked: it is random, as its output \"%s\" "
+                               "differs between two runs of the original; if an input sets the "
+                               "noise, give zeros for it with --model-check-inputs",
+                               judge->reference.random_output);
+    report_success(judge);
+    return PARE_OK;
+}
+
+static pare_status check_model(pare_check *check, void *data)
+{
+    (void)data;
+    struct judge judge = {.check = check};
+    pare_status status = run_check(&judge);
+    reference_free(&judge.reference);
+    runtime_close(&judge.runtime);
+    return status;
+}
+
+static pare_status configure(pare_registry *r, const pare_options *options, void *data)
+{
+    (void)data;
+    const char *const names[] = {"rtol", "atol"};
+    for (size_t i = 0; i < 2; i++) {
+        if (pare_option_number(options, names[i]) < 0)
+            return pare_option_error(r, names[i], 0, 0, "a tolerance cannot be negative");
+    }
+    return PARE_OK;
+}
+
+static pare_status init(pare_registry *r)
+{
+    pare_set_stage(r, "finish");
+    pare_add_option(r, "input", PARE_OPTION_LIST, NULL,
+                    "An input's shape or values, as in x:1,3,224,224 or x:file.npy");
+    pare_add_option(r, "rtol", PARE_OPTION_NUMBER, NULL,
+                    "The relative tolerance; by default, one that suits the element types");
+    pare_add_option(r, "atol", PARE_OPTION_NUMBER, NULL,
+                    "The absolute tolerance; by default, one that suits each output's size");
+    pare_add_option(r, "seed", PARE_OPTION_INT, "0", "The seed of the made-up inputs");
+    pare_on_configure(r, configure, NULL);
+    return pare_add_checker(r, check_model, NULL);
+}
+
+PARE_PLUGIN("model-check", "Compare the results before and after in ONNX Runtime", init);
