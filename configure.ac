@@ -14,6 +14,9 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects nostdinc tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+# The default flags, "cru", make today's ar warn.
+: "${AR_FLAGS:=cr}"
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_PROG_AR
 AC_PROG_LN_S
 LT_INIT([disable-static])
