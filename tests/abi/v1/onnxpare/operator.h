@@ -49,6 +49,11 @@ typedef pare_status pare_shape_fn(pare_inference *c, const pare_node *node, void
 PARE_API void pare_operator_set_shape_rule(pare_operator *op, pare_shape_fn *rule, void *data);
 
 PARE_API pare_model *pare_inference_model(const pare_inference *c);
+/* Zeroed memory that lasts until the rule returns. NULL fails the run: just return. */
+PARE_API void *pare_inference_scratch(pare_inference *c, size_t count, size_t size);
+/* The symbol that this axis of an output gets when its size is unknown, for other outputs that
+ * have the same size. Unknown when the node lacks that output. */
+PARE_API pare_dim pare_inference_symbol(const pare_inference *c, size_t output, int axis);
 /* These ignore an output that the node does not have, and return PARE_OK. An unknown dim, and
  * one that only has a meaning inside a subgraph, becomes a symbol of its own. */
 PARE_API pare_status pare_infer_type(pare_inference *c, size_t output, const pare_type *type);
@@ -87,6 +92,9 @@ PARE_API pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t 
                                    const pare_tensor **results);
 /* Whether a plugin defines the node's operator for its opset. */
 PARE_API bool pare_node_is_defined(const pare_node *node);
+/* Whether a shape rule or a function's body gives the types of the node's outputs. Else they
+ * are what the file declares. */
+PARE_API bool pare_node_is_inferred(const pare_node *node);
 /* False for an opaque node. */
 PARE_API bool pare_node_has_trait(const pare_node *node, pare_trait trait);
 /* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
