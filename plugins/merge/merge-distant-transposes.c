@@ -71,6 +71,9 @@ static bool is_only_used_in(const struct region *region, const pare_value *value
 /* Why the region must keep its layout; else NULL. */
 static const char *find_obstacle(const struct region *region)
 {
+    if (region->is_cut_short)
+        return "the region has just grown, and waits for the next sweep";
+
     for (size_t i = 0; i < region->entries.count; i++) {
         const pare_value *entry = region->entries.items[i];
         const pare_node *producer = pare_value_producer(entry);
@@ -212,6 +215,7 @@ static pare_status carry_out(pare_match *m, struct plan *plan)
         pare_node *draft = draft_permuted(m, node, &plan->forward);
         for (size_t j = 0; j < count; j++)
             pare_set_input(draft, j, moved(m, plan, pare_node_input(node, j)));
+        map_add_pointer(m, plan->region->taken, pare_node_output(draft, 0));
         draft_exits(m, plan, result, record_move(m, plan, result, pare_node_output(draft, 0)));
     }
     return pare_commit(m);
@@ -285,9 +289,7 @@ static pare_status merge(pare_match *m, pare_graph *graph, void *data)
             !suits_any_layout(node, pare_value_rank(result)))
             continue;
 
-        struct region region = region_around(m, node);
-        for (size_t i = 0; i < region.results.count; i++)
-            map_add_pointer(m, &seen, region.results.items[i]);
+        struct region region = region_around(m, node, &seen);
         pare_focus(m, node);
         if (region.results.count == 0 || improve(m, &region) == PARE_FAILED)
             return PARE_FAILED;

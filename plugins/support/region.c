@@ -11,9 +11,14 @@ static void join(pare_match *m, struct region *region, const pare_graph *graph,
     if (pare_node_graph(node) != graph || map_has_pointer(&region->members, result) ||
         !suits_any_layout(node, region->rank))
         return;
+    if (map_has_pointer(region->taken, result)) {
+        region->is_cut_short = true;
+        return;
+    }
 
-    /* Without memory for the set, the list must not grow for ever. */
+    map_add_pointer(m, region->taken, result);
     map_add_pointer(m, &region->members, result);
+    /* Without memory for the sets, the list must not grow for ever. */
     if (map_has_pointer(&region->members, result))
         value_list_add(m, &region->results, result);
 }
@@ -56,9 +61,9 @@ static void list_entries(pare_match *m, struct region *region)
     }
 }
 
-struct region region_around(pare_match *m, const pare_node *node)
+struct region region_around(pare_match *m, const pare_node *node, struct map *taken)
 {
-    struct region region = {.rank = pare_value_rank(pare_node_output(node, 0))};
+    struct region region = {.rank = pare_value_rank(pare_node_output(node, 0)), .taken = taken};
     join(m, &region, pare_node_graph(node), node);
     for (size_t i = 0; i < region.results.count; i++)
         join_neighbours(m, &region, region.results.items[i]);
