@@ -35,20 +35,17 @@ static struct stage *find_stage(const pare_pipeline *pipeline, const char *name)
     return NULL;
 }
 
-/* The stages of one file keep their order. Among those of others, "edit" goes first, and any
- * other standard stage before the next standard one. */
+/* A new stage goes last. But among the stages of other files, "edit" goes first, and any other
+ * standard stage before the next standard one. */
 static size_t index_for(const pare_pipeline *pipeline, int rank, const char *file)
 {
-    size_t index = pipeline->stages.count;
-    for (size_t i = index; rank >= 0 && i > 0; i--) {
-        const struct stage *other = pipeline->stages.items[i - 1];
-        if (file && other->file == file && standard_rank(other->name) >= 0)
-            break;
+    for (size_t i = 0; rank >= 0 && i < pipeline->stages.count; i++) {
+        const struct stage *other = pipeline->stages.items[i];
         bool is_foreign = !file || other->file != file;
         if (is_foreign && (rank == 0 || standard_rank(other->name) > rank))
-            index = i - 1;
+            return i;
     }
-    return index;
+    return pipeline->stages.count;
 }
 
 struct stage *stage_define(pare_pipeline *pipeline, const char *name, const char *file)

@@ -1,5 +1,7 @@
 """Finding and loading plugins, their options, and checkers. Each test compiles its own plugin."""
 
+import os
+import pty
 import subprocess
 
 import pytest
@@ -40,6 +42,12 @@ static pare_status replay_all(pare_check *check, void *data) {
                         description);
     }
     return pare_check_fail(check, PARE_CHECK_FAILED, "not convinced");
+}"""
+SLOW = """
+#include <unistd.h>
+static pare_status dawdle(pare_match *m, pare_graph *graph, void *data) {
+    usleep(600000);
+    return PARE_OK;
 }"""
 
 
@@ -159,3 +167,19 @@ def test_a_checker_replays_the_run_and_its_failure_writes_nothing(mine, source, 
     assert lines[2].startswith("onnxpare: note: mine: 1 nodes after eliminate-identity: ")
     assert lines[3] == f"onnxpare: {source}: mine: not convinced"
     assert not target.exists()
+
+
+def test_a_long_run_shows_progress_on_a_terminal_and_clears_it(mine, source, target):
+    init = 'pare_set_stage(r, "edit"); return pare_add_model_pass(r, dawdle, NULL);'
+    flags = ["--plugin-dir", compile_plugin(mine, init, SLOW), "--enable", "mine"]
+    ours, theirs = pty.openpty()
+    command = [judge.ONNXPARE, judge.save(CHAIN, source), target, *flags]
+    subprocess.run(command, stderr=theirs, check=True)
+    os.write(theirs, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert b" rewrites, " in shown
+    assert shown.endswith(b"\r\x1b[Kend")
