@@ -5,10 +5,11 @@
  * a Reshape and then a Transpose. Often just one of the two is needed.
  */
 #include "support/shuffle.h"
+#include "support/target.h"
 
 enum { MAX_CHAIN = 8 };
 
-static const char MOVERS[] = "Transpose|Reshape|Flatten|Squeeze|Unsqueeze";
+static const char MOVERS[] = "Transpose|" RESHAPES;
 
 /* What would go with the root, and so what its replacement must undercut. */
 struct budget {

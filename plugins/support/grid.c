@@ -2,6 +2,7 @@
 
 #include "support/no-op.h"
 #include "support/slice.h"
+#include "support/target.h"
 
 enum { MAX_STEPS_BACK = 16, CHUNK = 256 };
 
@@ -36,16 +37,10 @@ pare_dim tensor_count_start(const pare_tensor *tensor, int axis, size_t first, s
 static pare_dim repeated_number(const pare_value *value)
 {
     pare_dim contents[PARE_MAX_CONTENTS];
-    for (int step = 0; step < MAX_STEPS_BACK; step++) {
-        if (pare_value_contents(value, contents) == 1)
-            return contents[0];
-        if (is_filled_with(value, 0))
-            return pare_dim_of(0);
-        if (!pare_node_is(pare_value_producer(value), "Expand|Reshape|Unsqueeze|Squeeze|Flatten"))
-            break;
-        value = pare_node_input(pare_value_producer(value), 0);
-    }
-    return pare_dim_unknown();
+    if (pare_value_contents(value, contents) == 1 ||
+        pare_value_contents(source_of_elements(value), contents) == 1)
+        return contents[0];
+    return is_filled_with(value, 0) ? pare_dim_of(0) : pare_dim_unknown();
 }
 
 static pare_dim stride_of(const pare_value *value, int axis)
@@ -96,7 +91,7 @@ static int axis_before_slice(const pare_node *node, int axis, pare_dim *skipped)
 static int axis_before(const pare_node *node, int axis, pare_dim *skipped)
 {
     const pare_value *input = pare_node_input(node, 0);
-    if (pare_node_is(node, "Reshape|Unsqueeze|Squeeze|Flatten"))
+    if (pare_node_is(node, RESHAPES))
         return axis_before_reshape(input, pare_node_output(node, 0), axis);
     if (pare_node_is(node, "Expand"))
         return axis_before_expand(input, pare_node_output(node, 0), axis);

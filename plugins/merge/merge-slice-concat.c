@@ -1,0 +1,90 @@
+/* Concat(Slice(x, 3, 8), Slice(x, 0, 3)) -> Gather(x, [3, 4, 5, 6, 7, 0, 1, 2])
+ *
+ * This is how a roll or a circular padding is exported. One Gather copies the data once instead of
+ * twice, but a row at a time, so the rows behind the axis must be long enough to pay for that.
+ */
+#include "support/cut.h"
+#include "support/q-dq.h"
+
+enum { MAX_INDICES = 4096, SHORTEST_ROW = 32 };
+
+struct selection {
+    pare_value *source;
+    int64_t axis;
+    int64_t size; /* of that axis in the source */
+    int64_t *indices;
+    size_t count;
+};
+
+/* Adds the indices of an operand that is a constant stretch of the source, or all of it. */
+static bool select_operand(struct selection *selection, const pare_value *operand)
+{
+    int64_t start = 0;
+    int64_t length = selection->size;
+    struct cut cut;
+    if (operand != selection->source &&
+        !(cut_of(operand, &cut) && cut.source == selection->source && cut.axis == selection->axis &&
+          pare_dim_is_constant(cut.start, &start) && pare_dim_is_constant(cut.length, &length)))
+        return false;
+    if (length > MAX_INDICES - (int64_t)selection->count || start > selection->size - length)
+        return false;
+
+    for (int64_t i = 0; i < length; i++)
+        selection->indices[selection->count++] = start + i;
+    return true;
+}
+
+static bool has_long_rows(const pare_value *value, int64_t axis)
+{
+    size_t later_axes = (size_t)(pare_value_rank(value) - axis - 1);
+    pare_dim row = pare_dim_product(pare_value_dims(value) + axis + 1, later_axes);
+    return pare_dim_at_most(pare_dim_of(SHORTEST_ROW), row) == PARE_YES;
+}
+
+static bool is_only_for(const pare_node *node, const pare_node *user)
+{
+    for (size_t i = 0; i < pare_node_output_count(node); i++) {
+        const pare_value *output = pare_node_output(node, i);
+        if (pare_value_use_count(output) > 0 && pare_only_user(output) != user)
+            return false;
+    }
+    return true;
+}
+
+static pare_status merge(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *concat = pare_root(m);
+    struct cut first;
+    if (!cut_of(pare_node_input(concat, 0), &first) || !works_on_axis(concat, first.axis))
+        return pare_reject(m, "the first operand must be a stretch of the joined axis of a value");
+    if (!is_only_for(pare_value_producer(pare_node_input(concat, 0)), concat))
+        return pare_reject(m, "the node that cuts the first operand has other users");
+    if (is_q_or_dq(pare_value_producer(first.source)))
+        return pare_reject(m, "a DequantizeLinear must stay next to its operator");
+    if (!has_long_rows(first.source, first.axis))
+        return pare_reject(m, "a Gather of rows shorter than %d elements is slower", SHORTEST_ROW);
+
+    struct selection selection = {.source = first.source, .axis = first.axis};
+    if (!pare_dim_is_constant(pare_value_dim(first.source, first.axis), &selection.size))
+        return pare_reject(m, "the size of the axis must be constant");
+    selection.indices = pare_scratch(m, MAX_INDICES, sizeof *selection.indices);
+    if (!selection.indices)
+        return PARE_FAILED;
+    for (size_t i = 0; i < pare_node_input_count(concat); i++) {
+        if (!select_operand(&selection, pare_node_input(concat, i)))
+            return pare_reject(m, "all operands must be short constant stretches of one value");
+    }
+
+    pare_value *operands[] = {first.source, pare_new_ints(m, selection.indices, selection.count)};
+    pare_node *gather = pare_new_node(m, "Gather", operands, 2, 1);
+    pare_set_int(gather, "axis", first.axis);
+    return pare_commit_as(m, pare_node_output(gather, 0));
+}
+
+static pare_status init(pare_registry *r)
+{
+    return pare_add_node_rule(r, "Concat", merge, NULL);
+}
+
+PARE_PLUGIN("merge-slice-concat", "Turn a Concat of stretches of one value into a Gather", init);
