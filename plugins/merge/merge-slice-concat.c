@@ -6,7 +6,7 @@
 #include "support/cut.h"
 #include "support/q-dq.h"
 
-enum { MAX_INDICES = 4096, SHORTEST_ROW = 32 };
+enum { MAX_INDICES = 4096, SHORTEST_ROW = 64 };
 
 struct selection {
     pare_value *source;
