@@ -36,8 +36,8 @@ struct pare_registry {
     const char *name;
     size_t index; /* among the pipeline's passes */
     pare_options *options;
-    struct pare_pass *setup;  /* the pipeline's own record of the pass */
-    size_t max_growth;        /* SIZE_MAX for no limit */
+    struct pare_pass *setup; /* the pipeline's own record of the pass */
+    size_t max_growth;       /* SIZE_MAX for no limit */
     bool as_function;
 
     struct list rules;   /* of struct rule */

@@ -227,7 +227,11 @@ def indexing(d):
         ("GatherND", [x, tuples], {"batch_dims": batch or None}),
         ("NonZero", [x], {}),
         ("OneHot", [d.indices(x.shape, 5), ints(4), d.reals([2])], {"axis": axis}),
-        ("ReverseSequence", [d.reals([3, 3, 2]), lengths], {"time_axis": time, "batch_axis": 1 - time}),
+        (
+            "ReverseSequence",
+            [d.reals([3, 3, 2]), lengths],
+            {"time_axis": time, "batch_axis": 1 - time},
+        ),
         ("ScatterElements", [x, each, d.tensor(each.shape, x.dtype)], reduce | {"axis": axis}),
         ("ScatterND", [x, tuples, d.tensor([*outer, *x.shape[end:]], x.dtype)], reduce),
     )

@@ -136,7 +136,7 @@ def test_every_float16_is_cast_to_8_bits_as_onnxruntime_does(optimize, name, sat
         "t = Transpose(w) u = Mul(t, half) v = Tanh(u) y = Cast<to = 10>(v)",
         "n = ReduceL2(w, last) y = Div(w, n)",
         "y = Gather(w, rows)",
-        "y = Pad<mode = \"reflect\">(w, pads)",
+        'y = Pad<mode = "reflect">(w, pads)',
         "c = Less(w, half) y = Where(c, half, w)",
         "t = Cast<to = 17>(w) y = Cast<to = 1>(t)",
         "t = Cast<to = 6>(w) u = Cast<to = 22>(t) y = Cast<to = 3>(u)",
