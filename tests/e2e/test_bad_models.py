@@ -5,12 +5,12 @@ import resource
 import signal
 import subprocess
 
-import models
 import pytest
-from models import copy, field, with_graph
 from onnx import TensorProto
 
 import judge
+import models
+from models import copy, field, with_graph
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 WHOLE = models.weighted().SerializeToString()

@@ -3,12 +3,12 @@
 import os
 import resource
 
-import models
 import onnx
 import pytest
-from models import copy, save_external, weighted, weights
 
 import judge
+import models
+from models import copy, save_external, weighted, weights
 
 
 def entries(path):

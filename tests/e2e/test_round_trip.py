@@ -5,14 +5,14 @@ import stat
 import struct
 import subprocess
 
-import models
 import numpy as np
 import onnx
 import pytest
-from models import copy, field
 from onnx import TensorProto, helper, numpy_helper
 
 import judge
+import models
+from models import copy, field
 
 UNKNOWN_FIELD = field(1000, b"from a newer release")
 NUMBER_TYPES = [t for t in TensorProto.DataType.values() if t not in (0, TensorProto.STRING)]
