@@ -136,6 +136,15 @@ def stored_feeds(path):
     return [dict(np.load(file)) for file in sorted(path.parent.glob(f"{path.stem}.feeds*.npz"))]
 
 
+def retyped(value, old, new):
+    """Feeds or outputs, with each array of the type `old` converted to `new`."""
+    if isinstance(value, dict):
+        return {key: retyped(item, old, new) for key, item in value.items()}
+    if isinstance(value, list):
+        return [retyped(item, old, new) for item in value]
+    return value.astype(new) if getattr(value, "dtype", None) == old else value
+
+
 def same(want, got, tolerance=1e-3):
     """Equal in type and shape; floats within `tolerance` of the largest magnitude, all else exact."""
     if isinstance(want, dict):
