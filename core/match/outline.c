@@ -144,16 +144,24 @@ static bool same_name(const pare_value *a, const pare_value *b)
     return a && b ? strcmp(a->name, b->name) == 0 : a == b;
 }
 
-static bool same_node(const pare_node *a, const pare_node *b)
+static bool same_inputs(const pare_node *a, const pare_node *b, bool reversed)
 {
-    if (a->input_count != b->input_count || a->output_count != b->output_count)
-        return false;
-
     for (size_t i = 0; i < a->input_count; i++) {
-        if (!same_name(a->inputs[i].value, b->inputs[i].value))
+        size_t other = reversed ? a->input_count - 1 - i : i;
+        if (!same_name(a->inputs[i].value, b->inputs[other].value))
             return false;
     }
-    return pare_same_operation(a, b);
+    return true;
+}
+
+static bool same_node(const pare_node *a, const pare_node *b)
+{
+    if (a->input_count != b->input_count || a->output_count != b->output_count ||
+        !pare_same_operation(a, b))
+        return false;
+
+    return same_inputs(a, b, false) ||
+           (pare_node_has_trait(a, PARE_COMMUTATIVE) && same_inputs(a, b, true));
 }
 
 static bool same_body(const pare_graph *a, const pare_graph *b)
