@@ -19,7 +19,8 @@ struct scaling {
     double factors[];
 };
 
-/* Steps through the runs of elements that share a factor. */
+/* Steps through runs of elements. With a stride of 1 a run is a row, in which each element takes
+ * the next factor. With any other, the elements of a run share a factor. */
 struct cursor {
     size_t count;
     size_t stride;
@@ -34,11 +35,17 @@ static struct cursor cursor_at(size_t count, size_t stride, size_t first)
     return (struct cursor){count, stride, first / stride % count, stride - first % stride};
 }
 
-/* Moves on by at most `limit` elements, and returns how many. They share `*factor`. */
+/* Moves on by at most `limit` elements, and returns how many. The first takes `*factor`. */
 static size_t take_run(struct cursor *cursor, size_t limit, size_t *factor)
 {
-    size_t length = smaller_size(cursor->left, limit);
     *factor = cursor->factor;
+    if (cursor->stride == 1) {
+        size_t length = smaller_size(cursor->count - cursor->factor, limit);
+        cursor->factor = (cursor->factor + length) % cursor->count;
+        return length;
+    }
+
+    size_t length = smaller_size(cursor->left, limit);
     cursor->left -= length;
     if (cursor->left == 0) {
         cursor->left = cursor->stride;
@@ -47,18 +54,26 @@ static size_t take_run(struct cursor *cursor, size_t limit, size_t *factor)
     return length;
 }
 
+/* `step` is 0 or 1, and known where this is inlined. */
+static inline void scale_run(float *numbers, size_t length, const double *factors, size_t step)
+{
+    for (; length >= LANES; length -= LANES, numbers += LANES, factors += LANES * step)
+        for (size_t lane = 0; lane < LANES; lane++)
+            numbers[lane] = (float)(numbers[lane] * factors[lane * step]);
+    for (size_t i = 0; i < length; i++)
+        numbers[i] = (float)(numbers[i] * factors[i * step]);
+}
+
 static void scale_floats(float *numbers, size_t count, const double *factors, struct cursor *cursor)
 {
-    while (count > 0) {
+    for (size_t done = 0; done < count;) {
         size_t index;
-        size_t length = take_run(cursor, count, &index);
-        double factor = factors[index];
-        count -= length;
-        for (; length >= LANES; length -= LANES, numbers += LANES)
-            for (size_t lane = 0; lane < LANES; lane++)
-                numbers[lane] = (float)(numbers[lane] * factor);
-        for (; length > 0; length--, numbers++)
-            *numbers = (float)(*numbers * factor);
+        size_t length = take_run(cursor, count - done, &index);
+        if (cursor->stride == 1)
+            scale_run(numbers + done, length, factors + index, 1);
+        else
+            scale_run(numbers + done, length, factors + index, 0);
+        done += length;
     }
 }
 
@@ -127,14 +142,15 @@ const pare_tensor *pare_tensor_scale(pare_match *m, const pare_tensor *source,
     return match_derive_tensor(m, source->dtype, source->rank, source->dims, &recipe);
 }
 
-/* Finds the largest magnitude that each factor meets. A NaN counts as infinite. */
+/* Finds the largest magnitude that each factor meets. It goes by their bits, which are in the
+ * same order, with the NaNs last. */
 struct survey {
     pare_dtype dtype;
     struct cursor cursor;
-    double *peaks;
+    int32_t *float_peaks;
+    int64_t *double_peaks;
 };
 
-/* Magnitudes are in the order of their bits, with the NaNs last. */
 static int32_t larger_magnitude(int32_t peak, const float *number)
 {
     int32_t bits;
@@ -143,26 +159,25 @@ static int32_t larger_magnitude(int32_t peak, const float *number)
     return bits > peak ? bits : peak;
 }
 
-static float peak_of(const float *numbers, size_t count)
+static void raise_peak(int32_t *peak, const float *numbers, size_t count)
 {
-    int32_t peak = 0;
-    size_t grouped = count - count % LANES;
-    for (size_t i = 0; i < grouped; i++)
-        peak = larger_magnitude(peak, &numbers[i]);
-    for (size_t i = grouped; i < count; i++)
-        peak = larger_magnitude(peak, &numbers[i]);
-
-    float magnitude;
-    memcpy(&magnitude, &peak, sizeof magnitude);
-    return magnitude;
+    int32_t peaks[LANES] = {0};
+    for (; count >= LANES; count -= LANES, numbers += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            peaks[lane] = larger_magnitude(peaks[lane], &numbers[lane]);
+    for (size_t lane = 0; lane < count; lane++)
+        peaks[lane] = larger_magnitude(peaks[lane], &numbers[lane]);
+    for (size_t lane = 0; lane < LANES; lane++)
+        *peak = peaks[lane] > *peak ? peaks[lane] : *peak;
 }
 
-static void raise_peak(double *peak, double magnitude)
+static void raise_peaks(int32_t *restrict peaks, const float *restrict numbers, size_t count)
 {
-    if (isnan(magnitude))
-        *peak = INFINITY;
-    else if (magnitude > *peak)
-        *peak = magnitude;
+    size_t grouped = count - count % LANES;
+    for (size_t i = 0; i < grouped; i++)
+        peaks[i] = larger_magnitude(peaks[i], &numbers[i]);
+    for (size_t i = grouped; i < count; i++)
+        peaks[i] = larger_magnitude(peaks[i], &numbers[i]);
 }
 
 static void survey_floats(struct survey *survey, const float *numbers, size_t count)
@@ -170,9 +185,33 @@ static void survey_floats(struct survey *survey, const float *numbers, size_t co
     for (size_t done = 0; done < count;) {
         size_t index;
         size_t length = take_run(&survey->cursor, count - done, &index);
-        raise_peak(&survey->peaks[index], peak_of(numbers + done, length));
+        if (survey->cursor.stride == 1)
+            raise_peaks(&survey->float_peaks[index], numbers + done, length);
+        else
+            raise_peak(&survey->float_peaks[index], numbers + done, length);
         done += length;
     }
+}
+
+static void survey_doubles(struct survey *survey, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t index;
+        take_run(&survey->cursor, 1, &index);
+        int64_t bits;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        if ((bits & INT64_MAX) > survey->double_peaks[index])
+            survey->double_peaks[index] = bits & INT64_MAX;
+    }
+}
+
+static double peak_at(const struct survey *survey, size_t index)
+{
+    float narrow;
+    double wide;
+    memcpy(&narrow, &survey->float_peaks[index], sizeof narrow);
+    memcpy(&wide, &survey->double_peaks[index], sizeof wide);
+    return survey->dtype == PARE_DOUBLE ? wide : narrow;
 }
 
 static bool survey_elements(const void *elements, size_t first, size_t count, void *data)
@@ -182,11 +221,7 @@ static bool survey_elements(const void *elements, size_t first, size_t count, vo
     if (survey->dtype == PARE_FLOAT) {
         survey_floats(survey, elements, count);
     } else if (survey->dtype == PARE_DOUBLE) {
-        for (size_t i = 0; i < count; i++) {
-            size_t index;
-            take_run(&survey->cursor, 1, &index);
-            raise_peak(&survey->peaks[index], fabs(((const double *)elements)[i]));
-        }
+        survey_doubles(survey, elements, count);
     } else {
         for (size_t done = 0; done < count; done += BLOCK) {
             float floats[BLOCK];
@@ -202,18 +237,20 @@ static bool survey_elements(const void *elements, size_t first, size_t count, vo
 /* While the largest of some products is a normal number, underflow takes less from any of them
  * than rounding takes from that one. In a 16-bit type this must hold for each factor's products.
  * Wider weights often have dead channels near 1e-40, so there it must hold for the whole tensor. */
-static bool products_fit(pare_dtype dtype, const double *peaks, const double *factors, size_t count)
+static bool products_fit(const struct survey *survey, const double *factors, size_t count)
 {
+    pare_dtype dtype = survey->dtype;
     bool some_vanish = false;
     bool some_are_normal = false;
     for (size_t i = 0; i < count; i++) {
         double factor = fabs(factors[i]);
-        double product = peaks[i] * factor;
+        double peak = peak_at(survey, i);
+        double product = peak * factor;
         if (isnan(product) || product > pare_dtype_largest(dtype))
             return false;
         if (product >= pare_dtype_smallest(dtype))
             some_are_normal = true;
-        else if (peaks[i] > 0 && factor > 0 && factor < 1)
+        else if (peak > 0 && factor > 0 && factor < 1)
             some_vanish = true;
     }
     return !some_vanish || (some_are_normal && pare_dtype_bits(dtype) > 16);
@@ -224,14 +261,14 @@ bool pare_tensor_can_scale(const pare_tensor *source, const double *factors, siz
 {
     if (!source || !is_scalable(source, count, stride))
         return false;
-    double *peaks = calloc(count, sizeof *peaks);
-    if (!peaks) {
+    struct survey survey = {source->dtype, cursor_at(count, stride, 0),
+                            calloc(count, sizeof(int32_t)), calloc(count, sizeof(int64_t))};
+    bool has_room = survey.float_peaks && survey.double_peaks;
+    if (!has_room)
         model_no_memory(source->model);
-        return false;
-    }
-    struct survey survey = {source->dtype, cursor_at(count, stride, 0), peaks};
-    bool fits = tensor_walk(source, 0, source->count, survey_elements, &survey) &&
-                products_fit(source->dtype, peaks, factors, count);
-    free(peaks);
+    bool fits = has_room && tensor_walk(source, 0, source->count, survey_elements, &survey) &&
+                products_fit(&survey, factors, count);
+    free(survey.float_peaks);
+    free(survey.double_peaks);
     return fits;
 }

@@ -73,11 +73,12 @@ pare_status passes_select(pare_pipeline *pipeline, const char *name, struct plac
 {
     const struct group *group = group_find(pipeline, name);
     const struct list *candidates = group ? &group->passes : &pipeline->passes;
+    const pare_pass *named = pass_find(pipeline, name); /* spares a plain name the slow fnmatch */
     bool has_matched = group != NULL;
 
     for (size_t i = 0; i < candidates->count; i++) {
         pare_pass *pass = candidates->items[i];
-        if (!group && fnmatch(name, pass->name, FNM_CASEFOLD) != 0)
+        if (!group && (named ? pass != named : fnmatch(name, pass->name, FNM_CASEFOLD) != 0))
             continue;
         has_matched = true;
         bool is_new = list_index(selected, pass) == selected->count;
