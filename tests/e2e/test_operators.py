@@ -6,6 +6,7 @@ import pytest
 from onnx import defs, helper
 from onnxruntime.capi import _pybind_state as runtime
 
+import judge
 import operator_table
 
 LAST_OPSETS = {"": 27, "ai.onnx.ml": 5}
@@ -107,6 +108,38 @@ def test_emitted_types_are_allowed_by_the_schemas(standard):
                 assert f"tensor({name.lower()})" in constraint.allowed_type_strs, (
                     f"{schema.name} {schema.since_version}"
                 )
+
+
+def lone_node(schema, opset, dtype):
+    """A model of one node, whose operands have this type wherever they may."""
+
+    def operand(formal):
+        choices = [dtype] if formal.type_str != "Tind" else []
+        choices += ["INT64", "BOOL", "FLOAT"]
+        name = next(name for name in choices if f"tensor({name.lower()})" in formal.types)
+        return helper.make_tensor_value_info(formal.name, getattr(onnx.TensorProto, name), None)
+
+    inputs = [operand(formal) for formal in schema.inputs[: schema.min_input]]
+    attributes = {name: [0, 0] for name, each in schema.attributes.items() if each.required}
+    if "num_outputs" in schema.attributes:
+        attributes["num_outputs"] = 1
+    node = helper.make_node(schema.name, [value.name for value in inputs], ["y"], **attributes)
+    graph = helper.make_graph([node], "g", inputs, [helper.make_empty_tensor_value_info("y")])
+    return helper.make_model(graph, ir_version=11, opset_imports=[helper.make_opsetid("", opset)])
+
+
+def test_onnxruntime_has_a_kernel_for_whatever_may_be_emitted(registry):
+    emitted = [
+        (name, opset, dtype)
+        for (domain, name), versions in registry.items()
+        if domain == "" and (domain, name) not in FROM_ONNXRUNTIME
+        for opset, operator in versions.items()
+        for dtype, number in onnx.TensorProto.DataType.items()
+        if opset >= 7 and (operator.dtypes or 0) >> number & 1
+    ]
+    assert emitted
+    for name, opset, dtype in emitted[:: judge.STRIDE]:
+        judge.session(lone_node(defs.get_schema(name, opset), opset, dtype))
 
 
 def test_the_manual_is_current(registry):

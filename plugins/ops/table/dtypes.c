@@ -49,6 +49,7 @@ static const struct row standard[] = {
     {"Pow", 12, LAST, REAL | INDEX},
     {"ReduceL2 ReduceMean ReduceSum ReduceSumSquare", 1, LAST, REAL | INDEX},
     {"Relu", 14, LAST, REAL | INT32 | INT8},
+    {"Swish", 25, LAST, 0}, /* ONNX Runtime runs it only in the opset that introduced it */
     {"Where", 9, LAST, REAL | INDEX | UINT8 | STRING},
     {"Expand Slice Split Tile", 6, LAST, MOVABLE},
     {"Slice Split", 13, LAST, MOVABLE | BFLOAT16},
