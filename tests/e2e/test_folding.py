@@ -78,7 +78,8 @@ def test_folded_nodes_agree_with_onnxruntime(optimize, maker):
     by_opset = {}
     for seed in range(DRAWS):
         draw = Draw(seed)
-        model = one_node(draw.opset, *maker(draw), prefix=f"seed{seed}")
+        node = maker(draw)  # which may choose another opset
+        model = one_node(draw.opset, *node, prefix=f"seed{seed}")
         by_opset.setdefault(draw.opset, []).append(model)
 
     compared, faults = 0, []

@@ -191,8 +191,11 @@ static number *contract(struct evaluation *e, const char *equation, size_t facto
 
 static const pare_tensor *einsum(struct evaluation *e)
 {
+    if (!pare_dtype_is_float(e->dtype))
+        return refuse(e, "runtimes may round its sums of integers");
+
     const char *equation = pare_node_string(e->node, "equation", "");
-    return store(e, wide_dtype(e->dtype), contract(e, equation, pare_node_input_count(e->node)));
+    return store(e, PARE_DOUBLE, contract(e, equation, pare_node_input_count(e->node)));
 }
 
 static const pare_tensor *mat_mul(struct evaluation *e)

@@ -201,6 +201,8 @@ static const pare_tensor *resize(struct evaluation *e)
         pare_tensor_dtype(e->x) != e->dtype || !read_mapping(e, &mapping) ||
         !read_scales(e, scales))
         return refuse_malformed(e);
+    if (attribute_is(e, "mode", "cubic") && pare_node_opset(e->node) < 11)
+        return refuse(e, "this opset has no cubic mode");
 
     bool is_nearest = attribute_is(e, "mode", "nearest");
     const pare_tensor *result = e->x;
