@@ -120,6 +120,32 @@ static bool lacks_checker(const pare_pipeline *pipeline, const struct arguments 
            !pare_pipeline_find_pass(pipeline, flags[FLAG_MODEL_CHECK].pass, NULL);
 }
 
+static bool is_enabled(const pare_pipeline *pipeline, const char *pass)
+{
+    return pare_pass_is_enabled(pare_pipeline_find_pass(pipeline, pass, NULL));
+}
+
+static const struct flag *flag_that_enables(const char *pass)
+{
+    const struct flag *flag = flags;
+    while (!flag->enables || strcmp(flag->pass, pass) != 0)
+        flag++;
+    return flag;
+}
+
+/* Whoever sets a tolerance must not be left to think that a check has run. */
+static void warn_of_idle_flags(const pare_pipeline *pipeline, const struct arguments *arguments)
+{
+    for (size_t id = 0; id < FLAG_COUNT; id++) {
+        if (!arguments->last[id] || !flags[id].pass || is_enabled(pipeline, flags[id].pass))
+            continue;
+        char *warning = text_format("--%s does nothing without --%s", flags[id].name,
+                                    flag_that_enables(flags[id].pass)->name);
+        print_warning(warning);
+        free(warning);
+    }
+}
+
 enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct arguments *arguments)
 {
     pare_error *error = NULL;
@@ -137,5 +163,6 @@ enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct argument
         if (steps[i](pipeline, arguments, &error) != PARE_OK)
             return print_failure(error);
     }
+    warn_of_idle_flags(pipeline, arguments);
     return EXIT_DONE;
 }

@@ -25,9 +25,25 @@ static void report_clamping(const struct conversion *c)
                   c->too_small_count);
 }
 
+static void warn_if_left(const struct conversion *c, const pare_value *port)
+{
+    if (c->sequences_stay && !c->keeps_ports && is_float_container(c, port))
+        pare_warn(c->m,
+                  "\"%s\" stays %s: some operator needs sequences and optionals of that type, "
+                  "and ONNX has no Cast for them",
+                  pare_value_name(port), pare_dtype_name(c->from));
+}
+
+static void warn_of_ports_left(const struct conversion *c, const pare_graph *graph)
+{
+    for (size_t i = 0; i < pare_graph_input_count(graph); i++)
+        warn_if_left(c, pare_graph_input(graph, i));
+    for (size_t i = 0; i < pare_graph_output_count(graph); i++)
+        warn_if_left(c, pare_graph_output(graph, i));
+}
+
 static pare_status convert(pare_match *m, pare_graph *graph, void *data)
 {
-    (void)graph;
     (void)data;
     const pare_options *options = pare_match_options(m);
     struct conversion c = {.m = m, .to = target_of(options)};
@@ -37,6 +53,7 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
         return PARE_FAILED;
 
     plan_conversion(&c);
+    warn_of_ports_left(&c, graph);
     draft_conversion(&c);
     if (!c.has_changed)
         return pare_reject(m, "nothing is left that could become %s", pare_dtype_name(c.to));

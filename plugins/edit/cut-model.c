@@ -3,6 +3,7 @@
  * The named tensors become the model's inputs and outputs, in the order given, and all that the
  * outputs then do not depend on goes. A port of another element type gets a Cast on its inner side.
  */
+#include "edit/cast.h"
 #include "edit/cut/port.h"
 #include "support/value-list.h"
 
@@ -149,14 +150,7 @@ static pare_status check_sources(struct cutting *cut)
     return PARE_OK;
 }
 
-/* A Cast between a port, which has the tensor's name, and the graph's own view of it. */
-static pare_value *draft_cast(pare_match *m, pare_value *source, pare_dtype dtype)
-{
-    pare_node *cast = pare_new_node(m, "Cast", &source, 1, 1);
-    pare_set_int(cast, "to", dtype);
-    return pare_node_output(cast, 0);
-}
-
+/* The port has the tensor's name, so the other side of its Cast needs a new one. */
 static void name_inner_side(pare_match *m, const struct port *port, pare_value *inner)
 {
     char name[256];

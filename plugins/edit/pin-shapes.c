@@ -230,9 +230,24 @@ static const pare_type *with_proved_sizes(pare_model *model, const pare_value *o
     return pare_tensor_type(model, pare_type_dtype(declared), rank, dims);
 }
 
+/* In the main graph, a known operator is opaque only when its operands contradict it. */
+static const pare_node *first_misfit(const pare_graph *graph)
+{
+    for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
+        if (pare_node_is_defined(node) && pare_node_is_opaque(node))
+            return node;
+    }
+    return NULL;
+}
+
 static pare_status size_outputs(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
+    const pare_node *misfit = first_misfit(graph);
+    if (misfit)
+        return pare_fail(m, "with these input shapes, %s \"%s\" cannot run", pare_node_op(misfit),
+                         pare_node_label(misfit));
+
     bool has_changed = false;
     for (size_t i = 0; i < pare_graph_output_count(graph); i++) {
         pare_value *output = pare_graph_output(graph, i);

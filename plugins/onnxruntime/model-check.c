@@ -11,6 +11,7 @@ struct judge {
     pare_check *check;
     struct runtime runtime;
     struct reference reference;
+    struct tolerance tolerance; /* for the model that is being judged */
     double largest_error;
 };
 
@@ -30,17 +31,26 @@ static bool trial_agrees(struct judge *judge, const struct trial *trial, struct 
         if (strcmp(expected->name, found.items[i].name) != 0)
             return problem_set(difference, "the output \"%s\" is now \"%s\"", expected->name,
                                found.items[i].name);
-        if (!trial->is_random[i] &&
-            !outputs_agree(expected, &found.items[i], &judge->reference.tolerance,
-                           &judge->largest_error, difference))
+        if (!trial->is_random[i] && !outputs_agree(expected, &found.items[i], &judge->tolerance,
+                                                   &judge->largest_error, difference))
             return false;
     }
     return true;
 }
 
+/* The coarser of the model's and the reference's. */
+static enum precision common_precision(const struct judge *judge, pare_model *model)
+{
+    enum precision own = model_precision(model);
+    return own > judge->reference.precision ? own : judge->reference.precision;
+}
+
 /* PARE_CHECK_FAILED when the model differs from the reference. PARE_FAILED has ended the check. */
 static pare_status judge_model(struct judge *judge, pare_model *model, struct problem *difference)
 {
+    judge->tolerance =
+        tolerance_for(pare_check_options(judge->check), common_precision(judge, model));
+
     struct problem cause;
     pare_status status = runtime_load(&judge->runtime, model, &cause);
     if (status == PARE_REJECTED) {
@@ -68,31 +78,63 @@ static pare_status judge_model(struct judge *judge, pare_model *model, struct pr
     return PARE_OK;
 }
 
-static pare_status blame(struct judge *judge, const struct problem *difference)
+static pare_status judge_precision(struct judge *judge, pare_model *model,
+                                   struct problem *difference)
+{
+    (void)difference;
+    bool is_kept = common_precision(judge, model) == judge->reference.precision;
+    return is_kept ? PARE_OK : PARE_CHECK_FAILED;
+}
+
+typedef pare_status judge_fn(struct judge *judge, pare_model *model, struct problem *difference);
+
+/* The model fails `test` after `*failing` rewrites. Lowers that to where it begins to. */
+static bool bisect(struct judge *judge, judge_fn *test, size_t *failing)
+{
+    size_t passing = pare_check_reference(judge->check);
+    while (*failing - passing > 1) {
+        size_t middle = passing + (*failing - passing) / 2;
+        struct problem ignored;
+        pare_model *model = pare_check_replay(judge->check, middle, NULL);
+        pare_status status = model ? test(judge, model, &ignored) : PARE_FAILED;
+        if (status == PARE_FAILED)
+            return false;
+        *(status == PARE_OK ? &passing : failing) = middle;
+    }
+    return true;
+}
+
+/* Judges the model as it is after `rewrites` rewrites, and fails the check if that is wrong. */
+static pare_status judge_and_blame(struct judge *judge, pare_model *model, size_t rewrites)
 {
     pare_check *check = judge->check;
-    const char *description;
-    size_t right = pare_check_reference(check);
-    size_t wrong = pare_check_rewrite_count(check);
-    if (right == wrong)
+    struct problem difference;
+    pare_status status = model ? judge_model(judge, model, &difference) : PARE_FAILED;
+    if (status != PARE_CHECK_FAILED)
+        return status;
+    if (rewrites == pare_check_reference(check))
         return pare_check_fail(check, PARE_FAILED,
                                "nothing was checked: the original model is random: %s",
-                               difference->text);
+                               difference.text);
 
-    while (wrong - right > 1) {
-        size_t middle = right + (wrong - right) / 2;
-        struct problem ignored;
-        pare_model *model = pare_check_replay(check, middle, &description);
-        pare_status status = model ? judge_model(judge, model, &ignored) : PARE_FAILED;
-        if (status == PARE_FAILED)
-            return status;
-        *(status == PARE_OK ? &right : &wrong) = middle;
-    }
-    if (!pare_check_replay(check, wrong, &description))
+    const char *description;
+    if (!bisect(judge, judge_model, &rewrites) || !pare_check_replay(check, rewrites, &description))
         return PARE_FAILED;
     return pare_check_fail(check, PARE_CHECK_FAILED,
                            "the model check failed: %s. Rewrite %zu of %zu broke it: %s",
-                           difference->text, wrong, pare_check_rewrite_count(check), description);
+                           difference.text, rewrites, pare_check_rewrite_count(check), description);
+}
+
+/* The tolerance of float16 would hide small faults of the rewrites before a conversion to it. */
+static pare_status judge_before_conversion(struct judge *judge)
+{
+    pare_check *check = judge->check;
+    size_t conversion = pare_check_rewrite_count(check);
+    if (common_precision(judge, pare_check_model(check)) == judge->reference.precision)
+        return PARE_OK;
+    if (!bisect(judge, judge_precision, &conversion))
+        return PARE_FAILED;
+    return judge_and_blame(judge, pare_check_replay(check, conversion - 1, NULL), conversion - 1);
 }
 
 static void report_success(const struct judge *judge)
@@ -121,9 +163,9 @@ static pare_status run_check(struct judge *judge)
     if (reference_record(&judge->reference, check, &judge->runtime) != PARE_OK)
         return PARE_FAILED;
 
-    pare_status status = judge_model(judge, pare_check_model(check), &problem);
-    if (status == PARE_CHECK_FAILED)
-        return blame(judge, &problem);
+    pare_status status = judge_before_conversion(judge);
+    if (status == PARE_OK)
+        status = judge_and_blame(judge, pare_check_model(check), pare_check_rewrite_count(check));
     if (status != PARE_OK)
         return status;
     if (judge->reference.random_output)

@@ -43,8 +43,7 @@ def check_half(source, target, runs):
     errors = [0.0]
     for feeds, want in runs:
         got = session.run(None, judge.retyped(feeds, np.float32, np.float16))
-        got = judge.retyped(got, np.float16, np.float32)
-        want = judge.retyped(want, np.float16, np.float32)
+        got, want = (judge.retyped(each, np.float16, np.float32) for each in (got, want))
         for expected, found in zip(want, got):
             if isinstance(expected, np.ndarray) and expected.dtype == np.float32:
                 errors.append(np.abs(expected - found).max() / np.abs(expected).max())
@@ -72,9 +71,17 @@ CHECKS = {
 }
 
 
+def rounded(array):
+    """Numbers that float16 holds exactly, so that a converted model gets the same inputs."""
+    return array.astype(np.float16).astype(np.float32) if array.dtype == np.float32 else array
+
+
 def count_failures(source, target):
     original = judge.session(source)
-    runs = [(feeds, original.run(None, feeds)) for feeds in judge.stored_feeds(source)]
+    runs = []
+    for stored in judge.stored_feeds(source):
+        feeds = {name: rounded(array) for name, array in stored.items()}
+        runs.append((feeds, original.run(None, feeds)))
     failures = 0
     for name, check in CHECKS.items():
         try:

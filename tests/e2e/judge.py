@@ -148,7 +148,8 @@ def retyped(value, old, new):
 def same(want, got, tolerance=1e-3):
     """Equal in type and shape; floats within `tolerance` of the largest magnitude, all else exact."""
     if isinstance(want, dict):
-        return want.keys() == got.keys() and same(list(want.values()), [got[k] for k in want])
+        found = [got.get(key) for key in want]
+        return want.keys() == got.keys() and same(list(want.values()), found, tolerance)
     if isinstance(want, Sequence) and not isinstance(want, str):
         return len(want) == len(got) and all(same(w, g, tolerance) for w, g in zip(want, got))
     want, got = np.asarray(want), np.asarray(got)

@@ -4,6 +4,7 @@
  * types, and the second is made where it is first needed, in the graph that defines the value.
  * The model's own Casts between the two types go, unless one is just that second form.
  */
+#include "edit/cast.h"
 #include "edit/dtype/conversion.h"
 #include "support/operator-list.h"
 #include "support/value-list.h"
@@ -77,9 +78,7 @@ static pare_value *draft_other(struct conversion *c, pare_value *value, pare_dty
     c->has_changed = true;
     if (pare_value_constant(value) && dtype == c->to)
         return pare_new_constant(c->m, convert_tensor(c, pare_value_constant(value)));
-    pare_node *cast = pare_new_node(c->m, "Cast", &value, 1, 1);
-    pare_set_int(cast, "to", dtype);
-    return pare_node_output(cast, 0);
+    return draft_cast(c->m, value, dtype);
 }
 
 /* The value in a type, for `user` in `graph`; with no user, for the graph's outputs. */
@@ -229,14 +228,25 @@ static pare_value *draft_output_cast(struct conversion *c, pare_graph *graph, pa
     return cast;
 }
 
-static void replace_view(struct conversion *c, pare_graph *graph, pare_value *view)
+/* The source in a type, as a value that is free to take the name of a graph output. */
+static pare_value *heir_of_view(struct conversion *c, pare_value *source, pare_dtype dtype)
 {
-    pare_dtype dtype = fact_of(c, view)->output_dtype;
-    pare_value *value = in_dtype(c, view, dtype, graph, NULL);
-    if (value == view)
+    if (dtype != fact_of(c, source)->dtype)
+        return draft_other(c, source, dtype);
+    if (!pare_value_is_output(source))
+        return source;
+    return pare_node_output(pare_new_node(c->m, "Identity", &source, 1, 1), 0);
+}
+
+static void replace_view(struct conversion *c, pare_value *view)
+{
+    pare_value *source = source_of(c, view);
+    if (fact_of(c, source)->other == view)
         return;
+    pare_dtype dtype = fact_of(c, view)->output_dtype;
+    pare_focus(c->m, pare_value_producer(view));
     declare_like(c, view, view, dtype);
-    pare_replace(c->m, view, value);
+    pare_replace(c->m, view, heir_of_view(c, source, dtype));
     c->has_changed = true;
 }
 
@@ -250,7 +260,7 @@ static void draft_outputs(struct conversion *c, pare_graph *graph)
         if (!fact->as_output) {
             fact->as_output = output;
             if (fact->source)
-                replace_view(c, graph, output);
+                replace_view(c, output);
             else if (fact->output_dtype != PARE_UNDEFINED && fact->output_dtype != fact->dtype)
                 fact->as_output = draft_output_cast(c, graph, output);
         }

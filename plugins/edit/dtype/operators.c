@@ -2,6 +2,8 @@
 #include "edit/dtype/conversion.h"
 #include "support/operator-list.h"
 
+#include <string.h>
+
 #define COUNT(table) (sizeof(table) / sizeof *(table))
 
 static const char microsoft[] = "com.microsoft";
@@ -17,9 +19,11 @@ static const struct {
 
 /* These have no float16 in the standard, or none in ONNX Runtime, or work on numbers that it
  * would spoil: the steps of a range, and the scales of quantization. */
-static const char float_only[] =
-    "Celu|NonMaxSuppression|TfIdfVectorizer|Range|MelWeightMatrix|QuantizeLinear|"
-    "DequantizeLinear|DynamicQuantizeLinear|QLinearConv|QLinearMatMul";
+static const char float_only[] = "Celu|EyeLike|NonMaxSuppression|TfIdfVectorizer|Range|"
+                                 "MelWeightMatrix|MeanVarianceNormalization|"
+                                 "QuantizeLinear|"
+                                 "DequantizeLinear|DynamicQuantizeLinear|QLinearConv|QLinearMatMul|"
+                                 "RandomNormal|RandomNormalLike|RandomUniform|RandomUniformLike";
 
 static const char microsoft_with_both[] =
     "Attention|MultiHeadAttention|GroupQueryAttention|RotaryEmbedding|MatMulNBits|FusedConv|"
@@ -37,6 +41,9 @@ bool operator_converts(const pare_node *node, pare_dtype to)
     if (to == PARE_FLOAT)
         return true;
 
+    /* ONNX Runtime scatters float16, but cannot reduce it. */
+    if (node_is_listed(node, "", "ScatterElements|ScatterND"))
+        return strcmp(pare_node_string(node, "reduction", "none"), "none") == 0;
     for (size_t i = 0; i < COUNT(late_float16); i++) {
         if (node_is_listed(node, "", late_float16[i].operators))
             return pare_node_opset(node) >= late_float16[i].first_opset;

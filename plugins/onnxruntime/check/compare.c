@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* From fine to coarse. */
-enum precision { DOUBLE, SINGLE, HALF, BRAIN };
-
 static const struct tolerance tolerances[] = {
     [DOUBLE] = {.rtol = 1e-7, .atol = 1e-300, .atol_by_size = 1e-8},
     [SINGLE] = {.rtol = 1e-4, .atol = 1e-37, .atol_by_size = 1e-4},
@@ -26,27 +23,36 @@ static enum precision precision_of(pare_dtype dtype)
                                    : DOUBLE;
 }
 
-/* Where activations are quantized, a last bit can move one by a whole step. */
+static enum precision value_precision(const pare_value *value)
+{
+    const pare_node *producer = pare_value_producer(value);
+    /* Where activations are quantized, a last bit can move one by a whole step. */
+    if (pare_node_is(producer, "QuantizeLinear|DynamicQuantizeLinear"))
+        return HALF;
+    /* An input or a weight that is only cast takes no part in any arithmetic. */
+    if (!producer && pare_node_is(pare_only_user(value), "Cast"))
+        return DOUBLE;
+    pare_dtype dtype = pare_value_dtype(value);
+    return precision_of(dtype ? dtype : pare_type_dtype(pare_value_declared_type(value)));
+}
+
 static void note_precision(pare_value *value, void *data)
 {
     enum precision *coarsest = data;
-    enum precision precision = precision_of(pare_value_dtype(value));
-    if (!pare_value_producer(value))
-        precision = precision_of(pare_type_dtype(pare_value_declared_type(value)));
-    if (pare_node_is(pare_value_producer(value), "QuantizeLinear|DynamicQuantizeLinear"))
-        precision = HALF;
-    if (precision > *coarsest)
-        *coarsest = precision;
+    if (value_precision(value) > *coarsest)
+        *coarsest = value_precision(value);
 }
 
-struct tolerance tolerance_for(const pare_options *options, pare_model *reference,
-                               pare_model *optimized)
+enum precision model_precision(pare_model *model)
 {
     enum precision coarsest = DOUBLE;
-    walk_model_values(reference, note_precision, &coarsest);
-    walk_model_values(optimized, note_precision, &coarsest);
+    walk_model_values(model, note_precision, &coarsest);
+    return coarsest;
+}
 
-    struct tolerance tolerance = tolerances[coarsest];
+struct tolerance tolerance_for(const pare_options *options, enum precision precision)
+{
+    struct tolerance tolerance = tolerances[precision];
     if (pare_option_text(options, "rtol"))
         tolerance.rtol = pare_option_number(options, "rtol");
     if (pare_option_text(options, "atol")) {

@@ -4,6 +4,9 @@
 
 #include "onnxruntime/check/array.h"
 
+/* From fine to coarse. */
+enum precision { DOUBLE, SINGLE, HALF, BRAIN };
+
 /* A float passes when |found - expected| <= atol + rtol * |expected|. */
 struct tolerance {
     double rtol;
@@ -12,9 +15,10 @@ struct tolerance {
     bool allows_other_floats;
 };
 
-/* What suits the coarsest arithmetic in either model, unless the options say otherwise. */
-struct tolerance tolerance_for(const pare_options *options, pare_model *reference,
-                               pare_model *optimized);
+/* That of the model's coarsest arithmetic. */
+enum precision model_precision(pare_model *model);
+/* What suits the precision, unless the options say otherwise. */
+struct tolerance tolerance_for(const pare_options *options, enum precision precision);
 
 /* Raises `*largest_error` to the largest difference of two floats. */
 bool outputs_agree(const struct datum *expected, const struct datum *found,

@@ -52,6 +52,18 @@ static const void *read_file(struct pool *pool, const char *path, size_t *size,
     return bytes;
 }
 
+/* Floats may be rounded, but an integer must keep its value. */
+static bool check_range(const struct array *stored, const struct array *given, const char *path,
+                        struct problem *problem)
+{
+    for (size_t i = 0; !pare_dtype_is_float(given->dtype) && i < given->count; i++) {
+        if (array_number(stored, i) != array_number(given, i))
+            return problem_set(problem, "%s holds %.0f, which %s cannot", path,
+                               array_number(stored, i), pare_dtype_name(given->dtype));
+    }
+    return true;
+}
+
 static bool read_array(struct pool *pool, const char *path, struct input *input,
                        struct shape_argument *shape, struct problem *problem)
 {
@@ -76,7 +88,9 @@ static bool read_array(struct pool *pool, const char *path, struct input *input,
     input->given = array_as(pool, array, dtype);
     shape->rank = npy.rank;
     memcpy(shape->sizes, npy.dims, sizeof npy.dims);
-    return input->given || problem_set(problem, "out of memory");
+    if (!input->given)
+        return problem_set(problem, "out of memory");
+    return check_range(array, input->given, path, problem);
 }
 
 static bool names_a_file(const char *text)

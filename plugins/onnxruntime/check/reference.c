@@ -12,6 +12,7 @@ struct recorder {
     struct runtime *runtime;
     struct pool pool;
     struct inputs inputs;
+    struct tolerance tolerance;
     uint64_t seed;
     int repeats;
     bool is_out_of_memory;
@@ -38,7 +39,7 @@ static bool find_random_outputs(struct recorder *recorder, struct trial *trial,
         double error = 0;
         struct problem difference;
         trial->is_random[i] |= !outputs_agree(&trial->expected.items[i], &again.items[i],
-                                              &recorder->reference->tolerance, &error, &difference);
+                                              &recorder->tolerance, &error, &difference);
     }
     trial->pool.has_failed |= pool.has_failed;
     pool_free(&pool);
@@ -134,7 +135,8 @@ static pare_status record(struct recorder *recorder, pare_check *check)
         return pare_check_fail(check, PARE_FAILED, "%s", problem.text);
     recorder->seed = (uint64_t)pare_option_int(options, "seed");
     recorder->repeats = has_random_node(model) ? REPEATS_IF_RANDOM : REPEATS;
-    recorder->reference->tolerance = tolerance_for(options, model, optimized);
+    recorder->reference->precision = model_precision(model);
+    recorder->tolerance = tolerance_for(options, recorder->reference->precision);
 
     pare_status status = runtime_load(recorder->runtime, model, &problem);
     if (status == PARE_REJECTED)

@@ -17,7 +17,7 @@ struct trial {
 
 /* Starts as zeros. */
 struct reference {
-    struct tolerance tolerance;
+    enum precision precision;
     struct trial trials[MAX_TRIALS];
     size_t trial_count;
     const char *random_output; /* the name of one, or NULL */
