@@ -62,8 +62,8 @@ static pare_status configure(pare_registry *r, const pare_options *options, void
 
 static pare_status init(pare_registry *r)
 {
-    pare_add_option(r, "match", PARE_OPTION_LIST, NULL, "a statement of the pattern");
-    pare_add_option(r, "replace", PARE_OPTION_LIST, NULL, "a statement of the replacement");
+    pare_add_option(r, "match", PARE_OPTION_LIST, NULL, "A statement of the pattern");
+    pare_add_option(r, "replace", PARE_OPTION_LIST, NULL, "A statement of the replacement");
     return pare_on_configure(r, configure, NULL);
 }
 

@@ -13,7 +13,10 @@ install: acme-conv-relu.so
 	install acme-conv-relu.so $(plugindir)
 	sed '/^plugin-dir/d' pipeline.ini >$(pipelinedir)/acme.ini
 
+uninstall:
+	rm -f $(plugindir)/acme-conv-relu.so $(pipelinedir)/acme.ini
+
 clean:
 	rm -f acme-conv-relu.so
 
-.PHONY: install clean
+.PHONY: install uninstall clean
