@@ -57,7 +57,7 @@ static void warn_of_growth(struct job *job)
         return;
     char *growth = text_of_size(job->after.bytes - job->before.bytes);
     job_warn(job, text_format("the model grew by %s; a lower --size-threshold limits what each "
-                              "rewrite may add",
+                              "rewrite may add, and --no-shape-infer leaves out the shapes",
                               growth));
     free(growth);
 }

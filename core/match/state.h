@@ -212,9 +212,12 @@ void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes);
  * Returns why that cannot be done; or NULL. */
 const char *outline_match(pare_match *m);
 
-/* infer.c */
+/* facts.c */
 
 void mark_stale(pare_node *node);
+
+/* infer.c */
+
 void infer_node(struct engine *engine, pare_node *node);
 /* Infers what is stale in the main graph or a function body. */
 void infer_body(struct engine *engine, pare_graph *body);
