@@ -3,7 +3,7 @@
 
 /* Arithmetic on sizes is taken not to overflow 32 or 64 bits, unless sizes as small as this
  * would make it, as in a hash. */
-enum { MODEST_SIZE = 1024 };
+enum { MODEST_SIZE = 32768 };
 
 static bool can_have_contents(pare_dtype dtype)
 {
@@ -93,6 +93,12 @@ pare_dim contents_fit(pare_dim number, pare_dtype dtype)
     int64_t low = is_unsigned ? 0 : -high - 1;
     int64_t largest_size = bits < 32 || is_unsigned ? PARE_MAX_SIZE : MODEST_SIZE;
     return pare_dim_stays_within(number, largest_size, low, high) ? number : pare_dim_unknown();
+}
+
+pare_dim contents_fit_double(pare_dim number)
+{
+    const int64_t limit = INT64_C(1) << 53;
+    return pare_dim_stays_within(number, MODEST_SIZE, -limit, limit) ? number : pare_dim_unknown();
 }
 
 pare_status infer_filled(pare_inference *c, size_t output, pare_dtype dtype,

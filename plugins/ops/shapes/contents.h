@@ -28,6 +28,8 @@ struct contents contents_pick(const pare_value *value, const struct shape *shape
 struct contents contents_repeat(const pare_value *value, const struct shape *shape);
 /* The number as an element of this type; unknown where it might wrap around. */
 pare_dim contents_fit(pare_dim number, pare_dtype dtype);
+/* The number, or unknown where a double might not hold it exactly. */
+pare_dim contents_fit_double(pare_dim number);
 
 /* Like infer_shape, with the contents that the output has. */
 pare_status infer_filled(pare_inference *c, size_t output, pare_dtype dtype,

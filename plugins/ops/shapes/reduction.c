@@ -29,6 +29,17 @@ static struct shape vaguely_reduced_shape(const pare_node *node)
     return shape_of_rank(reduces_all ? 0 : PARE_UNKNOWN);
 }
 
+/* ONNX Runtime adds and multiplies integers as doubles when it reduces them. */
+static pare_dim add_as_doubles(pare_dim a, pare_dim b)
+{
+    return contents_fit_double(pare_dim_add(contents_fit_double(a), contents_fit_double(b)));
+}
+
+static pare_dim multiply_as_doubles(pare_dim a, pare_dim b)
+{
+    return contents_fit_double(pare_dim_mul(a, b));
+}
+
 /* The one element that all the input's contents reduce to. */
 static struct contents reduce_contents(const pare_node *node)
 {
@@ -36,8 +47,8 @@ static struct contents reduce_contents(const pare_node *node)
         const char *name;
         pare_dim (*combine)(pare_dim a, pare_dim b);
     } reductions[] = {
-        {"ReduceProd", pare_dim_mul},
-        {"ReduceSum", pare_dim_add},
+        {"ReduceProd", multiply_as_doubles},
+        {"ReduceSum", add_as_doubles},
         {"ReduceMin", pare_dim_min},
         {"ReduceMax", pare_dim_max},
     };
@@ -49,7 +60,7 @@ static struct contents reduce_contents(const pare_node *node)
     for (size_t k = 0; k < sizeof reductions / sizeof *reductions; k++) {
         if (!pare_node_is(node, reductions[k].name))
             continue;
-        pare_dim total = input.items[0];
+        pare_dim total = contents_fit_double(input.items[0]);
         for (int i = 1; i < input.count; i++)
             total = reductions[k].combine(total, input.items[i]);
         result.count = 1;

@@ -199,10 +199,10 @@ static pare_dim pooled_size(const pare_node *node, const struct window *window, 
         return ceiling_count(node, window, size);
 
     /* It also rounds toward zero, which matters when the window is larger than the input.
-     * The input is never empty. */
-    bool always_fits =
-        pare_dim_at_most(pare_dim_of(0), room_of(window, size)) == PARE_YES ||
-        pare_dim_at_most(pare_dim_of(0), room_of(window, pare_dim_of(1))) == PARE_YES;
+     * It takes an empty image only in an empty batch, so a size that varies counts as 1 or more. */
+    pare_dim least = pare_dim_is(size, 0) ? size : pare_dim_of(1);
+    bool always_fits = pare_dim_at_most(pare_dim_of(0), room_of(window, size)) == PARE_YES ||
+                       pare_dim_at_most(pare_dim_of(0), room_of(window, least)) == PARE_YES;
     if (!always_fits && window->padding != PADDING_SAME && !pare_dim_is(window->stride, 1))
         return pare_dim_unknown();
     return window_count(window, size);
