@@ -1,6 +1,6 @@
 /* Prints every entry of the operator registry as a line of JSON, when it is loaded.
  *
- * No public call lists the registry, so this plugin alone reads the core's own structures.
+ * No public call lists the registry, so this plugin reads the core's own structures.
  */
 #include "match/catalogue.h"
 
