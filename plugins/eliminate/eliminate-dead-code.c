@@ -15,6 +15,12 @@ static bool is_dead(const pare_node *node)
     return count > 0;
 }
 
+/* Before IR 4, constants are listed as inputs too. */
+static bool is_default(const pare_value *initializer)
+{
+    return pare_value_is_input(initializer) && !pare_value_constant(initializer);
+}
+
 static pare_status sweep_graph(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
@@ -29,7 +35,7 @@ static pare_status sweep_graph(pare_match *m, pare_graph *graph, void *data)
 
     for (pare_value *value = pare_first_initializer(graph); value;
          value = pare_next_initializer(value)) {
-        if (pare_value_use_count(value) > 0 || pare_value_is_input(value))
+        if (pare_value_use_count(value) > 0 || is_default(value))
             continue;
         pare_focus_graph(m, graph);
         pare_remove_initializer(m, value);

@@ -5,6 +5,8 @@
  */
 #include <onnxpare/plugin.h>
 
+#include <string.h>
+
 static const struct optional_outputs {
     const char *operators;
     size_t first;
@@ -13,10 +15,20 @@ static const struct optional_outputs {
     {"RNN|GRU|LSTM", 0},
 };
 
+/* SAME can come to a negative pad, which ONNX Runtime only takes in a MaxPool with indices.
+ * explicit-pads replaces it where it does not. */
+static bool may_pad_negatively(const pare_node *node)
+{
+    return strncmp(pare_node_string(node, "auto_pad", ""), "SAME", strlen("SAME")) == 0;
+}
+
 static pare_status eliminate(pare_match *m, void *data)
 {
     const struct optional_outputs *outputs = data;
     pare_node *node = pare_root(m);
+    if (may_pad_negatively(node))
+        return pare_reject(m, "the pads must not be left to auto_pad");
+
     pare_node *draft = NULL;
     bool is_used = false;
     for (size_t i = 0; i < pare_node_output_count(node); i++) {

@@ -4,11 +4,18 @@
  */
 #include "support/activation.h"
 
+static pare_status fuse(pare_match *m, void *data)
+{
+    (void)data;
+    if (pare_value_rank(pare_bound(m, "x")) < 1)
+        return pare_reject(m, "FastGelu takes no scalar, and the input could be one");
+    return commit_unary(m, "com.microsoft::FastGelu");
+}
+
 static pare_status init(pare_registry *r)
 {
-    pare_add_rule(r, "y = Gelu<approximate = \"tanh\">(x)", commit_unary,
-                  "com.microsoft::FastGelu");
-    return add_tanh_gelu_rules(r, commit_unary, "com.microsoft::FastGelu");
+    pare_add_rule(r, "y = Gelu<approximate = \"tanh\">(x)", fuse, NULL);
+    return add_tanh_gelu_rules(r, fuse, NULL);
 }
 
 PARE_PLUGIN("ort-fast-gelu", "Fuse the tanh form of Gelu into com.microsoft's FastGelu", init);
