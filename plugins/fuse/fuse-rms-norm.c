@@ -5,20 +5,20 @@
  */
 #include "support/norm.h"
 
-static pare_status fuse(pare_match *m, void *data)
+/* `scale` is the pattern's name for it, or NULL. */
+static pare_status fuse(pare_match *m, void *scale)
 {
-    (void)data;
     struct norm norm;
-    pare_value *result = NULL;
     pare_status status = norm_read(m, pare_bound(m, "x"), pare_bound(m, "magnitude"), &norm);
-    if (status == PARE_OK)
-        status = norm_draft(m, "RMSNormalization", &norm, &result);
-    return status == PARE_OK ? pare_commit_as(m, result) : status;
+    if (status != PARE_OK)
+        return status;
+    return norm_commit(m, "RMSNormalization", &norm, scale ? pare_bound(m, scale) : NULL, NULL);
 }
 
 static pare_status init(pare_registry *r)
 {
-    return pare_add_rule(r, "y = Div(x, magnitude)", fuse, NULL);
+    pare_add_rule(r, "y = Div(x, magnitude)", fuse, NULL);
+    return pare_add_rule(r, "y = Mul(x, Div(scale, magnitude))", fuse, "scale");
 }
 
 PARE_PLUGIN("fuse-rms-norm", "Fuse an RMS normalization that is spelled out", init);

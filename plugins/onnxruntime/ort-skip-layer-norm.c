@@ -51,6 +51,8 @@ static pare_status commit_fused(pare_match *m, const struct norm *norm, size_t o
         return pare_reject(m, "the last of three axes must be normalized");
     if (!is_row_of(operands[SCALE], sum) || (operands[SHIFT] && !is_row_of(operands[SHIFT], sum)))
         return pare_reject(m, "the scale and the bias must be constants as long as the last axis");
+    if (!(norm->epsilon >= 0))
+        return pare_reject(m, "ONNX Runtime refuses a negative epsilon");
     pare_status status = require_operator(m, FUSED, sum);
     if (status != PARE_OK)
         return status;
@@ -83,17 +85,19 @@ static pare_status fuse_spelled_out(pare_match *m, void *data)
 {
     (void)data;
     struct norm norm;
-    pare_status status = norm_read(m, pare_bound(m, "centred"), pare_bound(m, "deviation"), &norm);
-    if (status == PARE_OK)
-        status = norm_uncenter(m, &norm);
+    pare_status status =
+        norm_read_centred(m, pare_bound(m, "centred"), pare_bound(m, "deviation"), &norm);
     return status == PARE_OK ? commit_fused(m, &norm, 2) : status;
 }
 
 static pare_status init(pare_registry *r)
 {
     pare_add_rule(r, "y = LayerNormalization(sum, scale, shift?)", fuse_operator, NULL);
-    return pare_add_rule(r, "y = Add(Mul(Div(centred, deviation), scale), shift)", fuse_spelled_out,
-                         NULL);
+    return pare_add_rule(r,
+                         "mean = ReduceMean|GlobalAveragePool(_...)\n"
+                         "centred! = Sub(_, mean)\n"
+                         "y = Add(Mul(Div(centred, deviation), scale), shift)",
+                         fuse_spelled_out, NULL);
 }
 
 PARE_PLUGIN("ort-skip-layer-norm",

@@ -8,6 +8,9 @@
 /* Exporters put no more Casts in a row; nor steps after a normalization. */
 enum { MAX_STEPS = 3 };
 
+/* tf2onnx writes a mean over the axes from 2 on as a pool. */
+static const char MEANS[] = "ReduceMean|GlobalAveragePool";
+
 static bool is_half_precision(pare_dtype dtype)
 {
     return dtype == PARE_FLOAT16 || dtype == PARE_BFLOAT16;
@@ -41,11 +44,16 @@ static const pare_node *inner_node(const pare_value *value, const char *operator
  * there on; else 0. */
 static int64_t first_mean_axis(const pare_node *mean)
 {
+    int rank = pare_value_rank(pare_node_input(mean, 0));
+    if (pare_node_is(mean, "GlobalAveragePool"))
+        return rank > 2 ? 2 - rank : 0;
+
     int64_t axes[PARE_MAX_RANK];
     int count = pare_operand_ints(mean, "axes", axes, PARE_MAX_RANK);
-    int rank = pare_value_rank(pare_node_input(mean, 0));
-    if (!pare_node_is(mean, "ReduceMean") || pare_node_int(mean, "keepdims", 1) != 1 || count < 1)
+    if (pare_node_int(mean, "keepdims", 1) != 1 || count == PARE_UNKNOWN)
         return 0;
+    if (count < 1)
+        return rank > 0 && pare_node_int(mean, "noop_with_empty_axes", 0) == 0 ? -rank : 0;
     if (count == 1 && axes[0] == -1)
         return -1;
     if (!pare_normalize_axes(axes, (size_t)count, rank))
@@ -82,37 +90,65 @@ static bool same_value(const pare_value *a, const pare_value *b)
                       pare_node_input(first, 1) == pare_node_input(second, 1));
 }
 
+/* Reads `mean(input * input) + epsilon`. The axis is 0 unless the mean is over the last ones. */
+static bool read_variance(const pare_value *variance, pare_dtype dtype, struct norm *norm)
+{
+    const pare_node *sum = inner_node(variance, "Add", dtype);
+    struct step step;
+    if (!step_of(pare_node_output(sum, 0), &step) || step.shift < 0 || step.shift > FLT_MAX)
+        return false;
+
+    const pare_node *mean = inner_node(step.input, MEANS, dtype);
+    norm->input = squared_value(inner_node(pare_node_input(mean, 0), "Pow|Mul", dtype));
+    norm->axis = first_mean_axis(mean);
+    norm->epsilon = (float)step.shift;
+    return norm->input != NULL;
+}
+
+static bool read_divisor(const pare_value *divisor, pare_dtype dtype, struct norm *norm)
+{
+    return read_variance(pare_node_input(inner_node(divisor, "Sqrt", dtype), 0), dtype, norm);
+}
+
+bool is_variance(const pare_value *value)
+{
+    struct norm norm;
+    return read_variance(value, pare_value_dtype(value), &norm);
+}
+
+pare_value *norm_numerator_for(const pare_value *divisor)
+{
+    struct norm norm;
+    return read_divisor(divisor, pare_value_dtype(divisor), &norm) ? norm.input : NULL;
+}
+
 pare_status norm_read(pare_match *m, pare_value *numerator, const pare_value *divisor,
                       struct norm *norm)
 {
-    norm->input = unwidened(numerator);
-    pare_dtype dtype = pare_value_dtype(norm->input);
-    const pare_node *root = inner_node(divisor, "Sqrt", dtype);
-    const pare_node *sum = inner_node(pare_node_input(root, 0), "Add", dtype);
-    struct step step;
-    if (!step_of(pare_node_output(sum, 0), &step) || step.shift < 0 || step.shift > FLT_MAX)
+    pare_value *input = unwidened(numerator);
+    pare_dtype dtype = pare_value_dtype(input);
+    if (!read_divisor(divisor, dtype, norm))
         return pare_reject(m, "the divisor must be Sqrt(variance + epsilon), with no other users");
     if (dtype != PARE_FLOAT && !is_half_precision(dtype))
         return pare_reject(m, "the fused operator would compute %s in float32",
                            pare_dtype_name(dtype));
-
-    const pare_node *mean = inner_node(step.input, "ReduceMean", dtype);
-    const pare_value *squared =
-        squared_value(inner_node(pare_node_input(mean, 0), "Pow|Mul", dtype));
-    if (!squared || !same_value(squared, norm->input))
+    if (!same_value(norm->input, input))
         return pare_reject(m, "the variance must be the mean square of the numerator");
-
-    norm->epsilon = (float)step.shift;
-    norm->axis = first_mean_axis(mean);
     if (norm->axis == 0)
         return pare_reject(m, "the variance must be over the last axes, and keep its dims");
+    norm->input = input;
     return PARE_OK;
 }
 
-pare_status norm_uncenter(pare_match *m, struct norm *norm)
+pare_status norm_read_centred(pare_match *m, pare_value *numerator, const pare_value *divisor,
+                              struct norm *norm)
 {
+    pare_status status = norm_read(m, numerator, divisor, norm);
+    if (status != PARE_OK)
+        return status;
+
     const pare_node *difference = pare_value_producer(norm->input);
-    const pare_node *mean = pare_parent(difference, 1, "ReduceMean");
+    const pare_node *mean = pare_parent(difference, 1, MEANS);
     pare_value *x = unwidened(pare_node_input(difference, 0));
     if (!pare_node_is(difference, "Sub") || !x || unwidened(pare_node_input(mean, 0)) != x)
         return pare_reject(m, "the numerator must be x less its mean");
@@ -135,7 +171,15 @@ static bool fill_with_ones(const pare_tensor *const *sources, const void *contex
     return true;
 }
 
-pare_status norm_draft(pare_match *m, const char *op, const struct norm *norm, pare_value **result)
+/* Drafts `op(value, operand)`; without an operand, gives the value itself. */
+static pare_value *draft_step(pare_match *m, const char *op, pare_value *value, pare_value *operand)
+{
+    pare_value *operands[] = {value, operand};
+    return operand ? pare_node_output(pare_new_node(m, op, operands, 2, 1), 0) : value;
+}
+
+pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, pare_value *scale,
+                        pare_value *bias)
 {
     const pare_value *y = pare_node_output(pare_root(m), 0);
     pare_status status = require_operator(m, op, y);
@@ -165,8 +209,8 @@ pare_status norm_draft(pare_match *m, const char *op, const struct norm *norm, p
     pare_node *node = pare_new_node(m, op, operands, 2, 1);
     pare_set_int(node, "axis", norm->axis);
     pare_set_float(node, "epsilon", norm->epsilon);
-    *result = pare_node_output(node, 0);
-    return PARE_OK;
+    pare_value *scaled = draft_step(m, "Mul", pare_node_output(node, 0), scale);
+    return pare_commit_as(m, draft_step(m, "Add", scaled, bias));
 }
 
 bool ends_norm(const pare_value *value)

@@ -14,11 +14,17 @@ struct norm {
 /* Reads a quotient of that form from its two sides, or rejects. */
 pare_status norm_read(pare_match *m, pare_value *numerator, const pare_value *divisor,
                       struct norm *norm);
-/* Where the input is `x - mean(x)` over the same axes, makes it x; else rejects. */
-pare_status norm_uncenter(pare_match *m, struct norm *norm);
-/* Drafts `op` with a scale of ones, or rejects. Its result has the type of the root's. */
-pare_status norm_draft(pare_match *m, const char *op, const struct norm *norm, pare_value **result);
+/* The same for a numerator of `x - mean(x)` over the same axes. The input is then x. */
+pare_status norm_read_centred(pare_match *m, pare_value *numerator, const pare_value *divisor,
+                              struct norm *norm);
+/* The value whose mean square is under the root in `divisor`; else NULL. */
+pare_value *norm_numerator_for(const pare_value *divisor);
+/* Replaces the root by `op(input, ones) * scale + bias`, or rejects. Either may be NULL. */
+pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, pare_value *scale,
+                        pare_value *bias);
 
+/* Whether the value is a mean square plus a finite epsilon, and has one user. */
+bool is_variance(const pare_value *value);
 /* Whether the value is a normalization, or its scale or bias, which runtimes fuse with it. */
 bool ends_norm(const pare_value *value);
 
