@@ -10,6 +10,8 @@ static pare_status fuse(pare_match *m, void *data)
 {
     (void)data;
     const pare_value *product = pare_bound(m, "product");
+    if (pare_bound(m, "c") == product)
+        return pare_reject(m, "the product would be computed twice");
     if (!pare_broadcasts_into(pare_bound(m, "c"), product))
         return pare_reject(m, "the addend must broadcast into the product");
     if (is_q_or_dq(pare_bound_node(m, "a")) || is_q_or_dq(pare_bound_node(m, "b")))

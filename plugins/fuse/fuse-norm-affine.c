@@ -9,6 +9,8 @@ static pare_status take_operand(pare_match *m, size_t input)
 {
     pare_node *norm = pare_bound_node(m, "norm");
     pare_value *operand = pare_bound(m, "operand");
+    if (pare_value_producer(operand) == norm)
+        return pare_reject(m, "the normalization would be computed twice");
     if (!pare_same_shape(operand, pare_node_input(norm, 1)))
         return pare_reject(m, "the operand must have the shape of the scale");
     if (pare_value_dtype(operand) != pare_value_dtype(pare_node_input(norm, 1)))

@@ -78,6 +78,16 @@ static pare_value *draft_product(pare_match *m, const struct siblings *siblings)
     return pare_node_output(node, 0);
 }
 
+static void replace_layer(pare_match *m, const struct layer *layer, pare_value *piece)
+{
+    pare_replace(m, layer->output, piece);
+
+    /* Besides its Add, only Shape and Size read the product, and the piece has its shape. */
+    pare_value *product = pare_node_output(layer->node, 0);
+    if (layer->adder && pare_value_use_count(product) > 1)
+        pare_replace(m, product, piece);
+}
+
 static pare_status fuse_at(pare_match *m, pare_node *node, struct siblings *siblings)
 {
     const pare_value *x = pare_node_input(node, 0);
@@ -103,7 +113,7 @@ static pare_status fuse_at(pare_match *m, pare_node *node, struct siblings *sibl
     pare_value *product = draft_product(m, siblings);
     pare_node *split = draft_split(m, product, own.outputs.axis, widths, siblings->count);
     for (size_t i = 0; i < siblings->count; i++)
-        pare_replace(m, siblings->layers[i].output, pare_node_output(split, i));
+        replace_layer(m, &siblings->layers[i], pare_node_output(split, i));
     return pare_commit(m);
 }
 

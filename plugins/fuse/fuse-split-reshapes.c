@@ -48,9 +48,9 @@ static pare_status fuse(pare_match *m, void *data)
         target[rank] = size;
     }
 
-    pare_value *operands[] = {x, pare_new_ints(m, target, (size_t)rank + 1)};
-    pare_value *parted = pare_node_output(pare_new_node(m, "Reshape", operands, 2, 1), 0);
-    pare_node *split = draft_split(m, parted, rank - 1, heads, count);
+    pare_node *parted = pare_new_node(m, "Reshape", &x, 1, 1);
+    pare_set_operand_ints(parted, "shape", target, (size_t)rank + 1);
+    pare_node *split = draft_split(m, pare_node_output(parted, 0), rank - 1, heads, count);
     for (size_t i = 0; i < count; i++) {
         const pare_node *reshape = pare_only_user(pare_node_output(old, i));
         pare_replace(m, pare_node_output(reshape, 0), pare_node_output(split, i));

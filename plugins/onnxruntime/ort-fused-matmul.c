@@ -62,6 +62,8 @@ static pare_status fuse_operand(pare_match *m, size_t input, const char *flag)
     bool transposes = swaps_last_axes(parent);
     if (!pare_only_user(operand) || (!transposes && !read_factor(operand, &step)))
         return pare_reject(m, "the operand must be scaled or transposed for this product alone");
+    if (is_q_or_dq(pare_value_producer(step.input)))
+        return pare_reject(m, "ONNX Runtime looks for the quantized product as it is");
 
     pare_node *fused = NULL;
     pare_status status = draft_fused(m, product, step.scale, &fused);

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+/* What a shift adds to each product may cancel in the sum, and leave only its rounding error.
+ * Up to this size, that stays near 1e-5 in float32. */
+static const double LARGEST_TERM = 256;
+
 /* What a layer is to become. */
 struct change {
     pare_value *input;
@@ -136,9 +140,9 @@ pare_status layer_absorb_after(pare_match *m, struct layer *layer, const struct 
     return draft_layer(m, layer, &change);
 }
 
-/* Adds to the bias what the weights make of a constant input. */
-static bool add_response(pare_match *m, const struct layer *layer, const double *input,
-                         double *bias)
+/* Adds to the bias what the weights make of a constant input, or rejects. */
+static pare_status add_response(pare_match *m, const struct layer *layer, const double *input,
+                                double *bias)
 {
     size_t length = layer->columns * layer->kernel;
     double *weights = pare_scratch(m, length, sizeof *weights);
@@ -146,16 +150,16 @@ static bool add_response(pare_match *m, const struct layer *layer, const double 
     for (size_t row = 0; row < layer->rows; row++) {
         if (!weights ||
             !pare_tensor_read_as(layer->weights, row * length, length, PARE_DOUBLE, weights))
-            return false;
+            return PARE_FAILED;
         for (size_t i = 0; i < length; i++) {
             size_t across = channel_of_column(layer, row, i / layer->kernel);
-            if (layer->outputs_are_rows)
-                bias[row] += alpha * weights[i] * input[across];
-            else
-                bias[across] += alpha * weights[i] * input[row];
+            double term = alpha * weights[i] * input[layer->outputs_are_rows ? across : row];
+            if (fabs(term) > LARGEST_TERM)
+                return pare_reject(m, "the shift times a weight is so large that digits would go");
+            bias[layer->outputs_are_rows ? row : across] += term;
         }
     }
-    return true;
+    return PARE_OK;
 }
 
 pare_status layer_absorb_before(pare_match *m, struct layer *layer, const struct affine *affine,
@@ -164,8 +168,9 @@ pare_status layer_absorb_before(pare_match *m, struct layer *layer, const struct
     double *bias = NULL;
     if (affine_shifts(affine)) {
         bias = read_bias(m, layer);
-        if (!bias || !add_response(m, layer, affine->shift, bias))
-            return PARE_FAILED;
+        pare_status status = bias ? add_response(m, layer, affine->shift, bias) : PARE_FAILED;
+        if (status != PARE_OK)
+            return status;
     }
     struct change change = {
         .input = input,

@@ -26,13 +26,21 @@ static bool read_product(struct layer *layer)
     return pare_tensor_rank(layer->weights) == 2;
 }
 
+/* From opset 15, the scale of a BatchNormalization has a type of its own. */
+static bool is_coarser_than_output(const struct layer *layer)
+{
+    pare_dtype own = pare_tensor_dtype(layer->weights);
+    pare_dtype output = pare_value_dtype(layer->output);
+    return own != output && pare_dtype_bits(own) <= pare_dtype_bits(output);
+}
+
 /* A normalization ends in a product with one weight for each channel. */
 static bool read_normalization(struct layer *layer)
 {
     const pare_value *input = pare_node_input(layer->node, 0);
     layer->groups = layer->rows;
     layer->outputs_are_rows = true;
-    if (pare_tensor_rank(layer->weights) != 1)
+    if (pare_tensor_rank(layer->weights) != 1 || is_coarser_than_output(layer))
         return false;
 
     if (pare_node_is(layer->node, "LayerNormalization|RMSNormalization")) {
