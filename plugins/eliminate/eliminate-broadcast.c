@@ -3,9 +3,11 @@
  * Elementwise operators broadcast by themselves, as does MatMul along its batch axes. An Expand
  * can go when everything that it flows into gets the same shape from its other operands.
  */
+#include "support/broadcast.h"
 #include "support/map.h"
 
-enum { MOST_READERS = 256 };
+/* Max, Min, Sum and Mean were the last to learn broadcasting. */
+enum { MOST_READERS = 256, FIRST_BROADCASTING_OPSET = 8 };
 
 /* A value as it would be without the Expand. */
 struct narrowed {
@@ -57,13 +59,18 @@ static bool ends_as_before(const struct narrowed *shape, int count)
     return shape->rank >= count;
 }
 
+/* A PRelu's input must stay as large as its slope. */
+static bool broadcasts(const pare_node *node)
+{
+    return pare_node_has_trait(node, PARE_ELEMENTWISE) && !pare_node_is(node, "PRelu") &&
+           pare_node_opset(node) >= FIRST_BROADCASTING_OPSET;
+}
+
 /* False when the node does not broadcast, or its result cannot be worked out. */
 static bool narrow_result(const struct flow *flow, const pare_node *node, struct narrowed *result)
 {
     int matrix_axes = pare_node_is(node, "MatMul") ? 2 : 0;
-    bool broadcasts = pare_node_has_trait(node, PARE_ELEMENTWISE) &&
-                      !pare_node_is(node, "PRelu|CastLike") && pare_node_opset(node) >= 8;
-    if ((!broadcasts && !matrix_axes) || pare_node_output_count(node) != 1)
+    if ((!broadcasts(node) && !matrix_axes) || pare_node_output_count(node) != 1)
         return false;
 
     struct narrowed full = shape_of(flow, pare_node_output(node, 0));
@@ -71,7 +78,7 @@ static bool narrow_result(const struct flow *flow, const pare_node *node, struct
     for (int axis = 0; axis < full.rank - matrix_axes; axis++)
         full.dims[axis] = pare_dim_of(1);
     for (size_t i = 0; i < pare_node_input_count(node); i++) {
-        if (!pare_node_input(node, i))
+        if (!pare_node_input(node, i) || !shapes_result(node, i))
             continue;
 
         struct narrowed input = shape_of(flow, pare_node_input(node, i));

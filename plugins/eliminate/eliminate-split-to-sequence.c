@@ -3,9 +3,11 @@
  * b = SequenceAt(s, 1)
  *
  * This needs the number of parts and their sizes to be known. Where each part is one element
- * without its axis, a SequenceAt is a Gather, at any position.
+ * without its axis, a SequenceAt is a Gather, at any position. Parts that are joined again along
+ * their axis are x.
  */
 #include "support/cut.h"
+#include "support/split.h"
 
 static bool is_only_indexed(const pare_value *sequence)
 {
@@ -45,10 +47,8 @@ static pare_status use_split(pare_match *m, const pare_node *node, const pare_va
     if (count < 1)
         return pare_reject(m, "the sizes of the parts must be constant");
 
-    pare_value *x = pare_node_input(node, 0);
-    pare_node *split = pare_new_node(m, "Split", &x, 1, (size_t)count);
-    pare_set_int(split, "axis", pare_node_int(node, "axis", 0));
-    pare_set_operand_ints(split, "split", sizes, (size_t)count);
+    int64_t axis = pare_node_int(node, "axis", 0);
+    pare_node *split = draft_split(m, pare_node_input(node, 0), axis, sizes, (size_t)count);
     for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
         int64_t position = 0;
         if (pare_operand_ints(pare_use_node(use), "position", &position, 1) != 1 ||
@@ -91,8 +91,28 @@ static pare_status eliminate(pare_match *m, void *data)
     return use_gathers(m, node, sequence);
 }
 
+static pare_status eliminate_round_trip(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *node = pare_bound_node(m, "s");
+    bool drops_axis = !pare_node_int(node, "keepdims", 1);
+    bool adds_axis = pare_node_int(pare_root(m), "new_axis", 0) != 0;
+    if (drops_axis != adds_axis || (drops_axis && pare_bound(m, "split")))
+        return pare_reject(m, "the result may have another rank");
+
+    int64_t axis = pare_node_int(pare_root(m), "axis", 0);
+    if (!pare_normalize_axes(&axis, 1, pare_value_rank(pare_bound(m, "x"))) ||
+        !works_on_axis(node, axis))
+        return pare_reject(m, "the parts must be joined along the axis that was split");
+    return pare_commit_as(m, pare_bound(m, "x"));
+}
+
 static pare_status init(pare_registry *r)
 {
+    pare_add_rule(r,
+                  "s! = SplitToSequence(x, split?)\n"
+                  "y = ConcatFromSequence(s)",
+                  eliminate_round_trip, NULL);
     return pare_add_rule(r, "s = SplitToSequence(x, split?)", eliminate, NULL);
 }
 

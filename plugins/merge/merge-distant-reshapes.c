@@ -3,6 +3,7 @@
  * An elementwise operator with single constants does the same in any shape, and so does one with
  * a constant along a last axis that stays. Only the second reshape is then needed.
  */
+#include "support/broadcast.h"
 #include "support/target.h"
 
 enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3, FIRST_BROADCASTING_OPSET = 7 };
@@ -20,7 +21,7 @@ static pare_value *variable_input(const pare_node *node)
         pare_value *input = pare_node_input(node, i);
         if (!input || pare_value_constant(input))
             continue;
-        if (variable)
+        if (variable || !shapes_result(node, i))
             return NULL;
         variable = input;
     }

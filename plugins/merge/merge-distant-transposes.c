@@ -68,6 +68,22 @@ static bool is_only_used_in(const struct region *region, const pare_value *value
     return true;
 }
 
+/* Transpose got the floats of 8 bits and fewer later than Cast did. */
+static bool has_rare_type(const pare_value *value)
+{
+    pare_dtype dtype = pare_value_dtype(value);
+    return !pare_dtype_is_ordinary(dtype) && dtype != PARE_STRING && dtype != PARE_UNDEFINED;
+}
+
+static bool is_quantized(const pare_value *value)
+{
+    for (const pare_use *use = pare_first_use(value); use; use = pare_next_use(use)) {
+        if (is_q_or_dq(pare_use_node(use)))
+            return true;
+    }
+    return false;
+}
+
 /* Why the region must keep its layout; else NULL. */
 static const char *find_obstacle(const struct region *region)
 {
@@ -83,6 +99,8 @@ static const char *find_obstacle(const struct region *region)
             return "an operand of another rank is not constant";
         if (pare_value_constant(entry) && !pare_dtype_is_ordinary(pare_value_dtype(entry)))
             return "a constant has a type that cannot be transposed";
+        if (has_rare_type(entry))
+            return "an operand has a type that a Transpose may not take";
         if (is_q_or_dq(producer))
             return "a DequantizeLinear must stay next to its operator";
         if (pare_node_is(producer, "Transpose") &&
@@ -90,7 +108,9 @@ static const char *find_obstacle(const struct region *region)
             return "a Transpose lies inside the region";
     }
     for (size_t i = 0; i < region->results.count; i++) {
-        if (is_q_or_dq(pare_only_user(region->results.items[i])))
+        if (has_rare_type(region->results.items[i]))
+            return "a result has a type that a Transpose may not take";
+        if (is_quantized(region->results.items[i]))
             return "a QuantizeLinear must stay next to its operator";
     }
     return NULL;

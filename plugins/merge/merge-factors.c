@@ -2,12 +2,15 @@
  *
  * Constant factors and divisors of a float in a row are one, up to rounding, when their product
  * neither overflows nor underflows. A Neg is a factor of -1.
+ *
+ * Where the result is then rounded to an integer, as sizes are, its last bit counts: 41 * 2 / 41
+ * is 2, but 41 * (2 / 41) is just below.
  */
 #include <onnxpare/plugin.h>
 
 #include <math.h>
 
-enum { MAX_FACTORS = 65536 };
+enum { MAX_FACTORS = 65536, MAX_STEPS_AHEAD = 4 };
 
 struct scaling {
     pare_value *input;
@@ -48,6 +51,29 @@ static bool is_gelu_half(const struct scaling *scaling)
         return false;
     return pare_node_is(product, "Mul") &&
            (is_gelu_gate(pare_node_input(product, 0)) || is_gelu_gate(pare_node_input(product, 1)));
+}
+
+static bool rounds_to_integer(const pare_node *node)
+{
+    pare_dtype result = pare_value_dtype(pare_node_output(node, 0));
+    return pare_node_is(node, "Floor|Ceil|Round") ||
+           (pare_node_is(node, "Cast|CastLike") && pare_dtype_is_integer(result));
+}
+
+/* Whether the value is rounded, at once or after a little more arithmetic. */
+static bool is_soon_rounded(const pare_value *value)
+{
+    for (int step = 0; step < MAX_STEPS_AHEAD; step++) {
+        for (const pare_use *use = pare_first_use(value); use; use = pare_next_use(use)) {
+            if (rounds_to_integer(pare_use_node(use)))
+                return true;
+        }
+        const pare_node *user = pare_only_user(value);
+        if (!pare_node_is(user, "Add|Sub|Mul|Div|Neg|Clip|Max|Min|Cast"))
+            return false;
+        value = pare_node_output(user, 0);
+    }
+    return false;
 }
 
 /* Whether `narrow` is one number that broadcasts into `wide`, or has the same shape. */
@@ -101,7 +127,8 @@ static pare_status commit_product(pare_match *m, const struct scaling *inner,
         products[i] = 1;
 
     pare_dtype dtype = pare_tensor_dtype(widest);
-    bool divides = inner->divides && outer->divides;
+    /* A Neg goes into a divisor exactly, which the reciprocal would not. */
+    bool divides = (inner->divides || !inner->constant) && (outer->divides || !outer->constant);
     if (!accumulate(m, inner, divides, products, count) ||
         !accumulate(m, outer, divides, products, count) || !all_normal(dtype, products, count))
         return pare_reject(m, "the product is zero, or does not fit %s", pare_dtype_name(dtype));
@@ -125,6 +152,8 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "the first product has other users");
     if (is_gelu_half(&inner))
         return pare_reject(m, "runtimes look for Gelu's factor of 0.5");
+    if (inner.constant && outer.constant && is_soon_rounded(pare_bound(m, "y")))
+        return pare_reject(m, "the result is rounded to an integer, which its last bit can change");
 
     const pare_value *widest =
         fits(inner.constant, outer.constant) ? outer.constant : inner.constant;

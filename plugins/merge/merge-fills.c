@@ -5,7 +5,8 @@
  * number. It is applied before the repeating, where `fold-constants` then computes it. A number
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
-#include <onnxpare/plugin.h>
+#include "support/broadcast.h"
+#include "support/no-op.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -27,6 +28,14 @@ static pare_value *repeated_number(pare_match *m, const pare_node *fill)
     return pare_new_constant(m, pare_tensor_reshape(m, value, 0, NULL));
 }
 
+/* That is an error, but not in a tensor that may have no elements. */
+static bool divides_integers_by_zero(const pare_node *node)
+{
+    const pare_value *divisor = pare_node_input(node, 1);
+    return pare_node_is(node, "Div|Mod") && pare_dtype_is_integer(pare_value_dtype(divisor)) &&
+           is_filled_with(divisor, 0);
+}
+
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
@@ -37,6 +46,10 @@ static pare_status merge(pare_match *m, void *data)
     if (!pare_node_has_trait(user, PARE_ELEMENTWISE) || pare_node_output_count(user) != 1 ||
         count > MAX_OPERANDS || pare_node_domain(user)[0] != '\0')
         return pare_reject(m, "the only user must be a standard elementwise operator");
+    if (!shapes_result(user, pare_use_index(pare_first_use(filled))))
+        return pare_reject(m, "the user's result does not take its shape from this operand");
+    if (divides_integers_by_zero(user))
+        return pare_reject(m, "the user divides by zero");
 
     pare_value *result = pare_node_output(user, 0);
     if (!pare_can_emit(m, "Expand", pare_value_dtype(result)))

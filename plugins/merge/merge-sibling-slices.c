@@ -6,6 +6,7 @@
  */
 #include "support/cut.h"
 #include "support/q-dq.h"
+#include "support/split.h"
 
 /* A cut of constant place and size. */
 struct part {
@@ -61,10 +62,7 @@ static pare_status commit_split(pare_match *m, const struct part *const *parts, 
     }
 
     pare_focus(m, earliest);
-    pare_value *x = pare_node_input(earliest, 0);
-    pare_node *split = pare_new_node(m, "Split", &x, 1, count);
-    pare_set_int(split, "axis", parts[0]->axis);
-    pare_set_operand_ints(split, "split", lengths, count);
+    pare_node *split = draft_split(m, pare_node_input(earliest, 0), parts[0]->axis, lengths, count);
     for (size_t i = 0; i < count; i++)
         pare_replace(m, pare_node_output(parts[i]->node, 0), pare_node_output(split, i));
     return pare_commit(m);
