@@ -1,5 +1,4 @@
 /* A match's lifetime: one callback, and the rewrites that it makes. */
-#include "match/callback.h"
 #include "match/state.h"
 
 void match_begin(pare_match *m, pare_registry *pass, pare_graph *graph, pare_node *root)

@@ -1,5 +1,4 @@
 /* Removing nodes and constants that nothing uses any more. */
-#include "match/callback.h"
 #include "match/state.h"
 
 /* The data stays readable until the callback returns. */

@@ -124,6 +124,9 @@ void match_begin(pare_match *m, pare_registry *pass, pare_graph *graph, pare_nod
 void match_end(pare_match *m, pare_status status);
 void match_clear_changes(pare_match *m);
 void match_free(pare_match *m);
+/* Takes over a reference, and releases it when the callback returns. Returns the tensor, or
+ * NULL when that is NULL or the model has failed. */
+const pare_tensor *match_hold_tensor(pare_match *m, const pare_tensor *tensor);
 /* Adds to one of the lists of `changes`. */
 bool match_record(pare_match *m, struct list *list, void *item);
 /* Zeroed memory that lasts until the rewrite ends. */

@@ -1,8 +1,5 @@
 /* The plain constructors of tensors that a pass calls. */
-#include "ir/tensor-make.h"
-
-#include "ir/ir.h"
-#include "match/callback.h"
+#include "match/tensor-make.h"
 
 const pare_tensor *match_derive_tensor(pare_match *m, pare_dtype dtype, int rank,
                                        const int64_t *dims, const struct recipe *recipe)

@@ -3,8 +3,7 @@
  * Seen as rows that start at the axis, each row of the result holds one row of every source, side
  * by side. A range of the result thus takes one unbroken range from each source.
  */
-#include "ir/ir.h"
-#include "ir/tensor-make.h"
+#include "match/tensor-make.h"
 
 #include <string.h>
 

@@ -2,9 +2,7 @@
  *
  * Products are taken in double. Those of 16-bit types pass through float on the way back.
  */
-#include "ir/ir.h"
-#include "ir/tensor-make.h"
-#include "match/callback.h"
+#include "match/tensor-make.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,9 +4,7 @@
  * it fits a tile. The tile is gathered from the source in as few reads as pay, and then copied to
  * its place in small squares, so that neither side runs through the cache.
  */
-#include "ir/ir.h"
-#include "ir/tensor-make.h"
-#include "match/callback.h"
+#include "match/tensor-make.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* What the public constructors of tensors share. */
-#ifndef CORE_IR_TENSOR_MAKE_H
-#define CORE_IR_TENSOR_MAKE_H
+#ifndef CORE_MATCH_TENSOR_MAKE_H
+#define CORE_MATCH_TENSOR_MAKE_H
 
-#include "ir/tensor.h"
+#include "match/state.h"
 
 /* tensor_derive, for a tensor that lives until the callback returns. */
 const pare_tensor *match_derive_tensor(pare_match *m, pare_dtype dtype, int rank,
