@@ -1,7 +1,7 @@
 /* Writes what inference has proved into the model's `value_info` and outputs.
  *
- * Inputs keep their declarations, and so do the outputs of nodes that nothing can infer. The
- * model's outputs keep the names that their author gave their dims.
+ * The model's inputs keep their declarations, and so do the outputs of nodes that nothing can
+ * infer. The model's outputs keep the names that their author gave their dims.
  *
  * ONNX Runtime reuses one value's buffer for another whose dims have the same names, and exports
  * misuse names: CLIP calls both its text and its image batch `batch`. So values that are computed
@@ -170,6 +170,19 @@ static void declare(struct writer *w, pare_value *value)
     w->has_changes = true;
 }
 
+/* A stale declaration would contradict what is written for the values that follow from it. */
+static void write_body_inputs(struct writer *w, const pare_graph *body, uint64_t sources)
+{
+    for (size_t i = 0; i < pare_graph_input_count(body); i++) {
+        pare_value *input = pare_graph_input(body, i);
+        w->sources[pare_value_id(input)] = sources;
+        if (is_refuted(input)) {
+            pare_declare(w->m, input, output_type(w, input));
+            w->has_changes = true;
+        }
+    }
+}
+
 static uint64_t write_graph(struct writer *w, pare_graph *graph);
 
 static void write_node(struct writer *w, const pare_node *node)
@@ -181,8 +194,7 @@ static void write_node(struct writer *w, const pare_node *node)
     }
     for (size_t i = 0; i < pare_node_subgraph_count(node); i++) {
         pare_graph *body = pare_node_subgraph(node, i);
-        for (size_t k = 0; k < pare_graph_input_count(body); k++)
-            w->sources[pare_value_id(pare_graph_input(body, k))] = sources;
+        write_body_inputs(w, body, sources);
         sources |= write_graph(w, body);
     }
     for (size_t i = 0; i < pare_node_output_count(node); i++) {
