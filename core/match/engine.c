@@ -137,6 +137,9 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     if (!before)
         return model_no_memory(model);
 
+    for (size_t i = 0; i < count; i++)
+        check_spelling(engine, passes[i]);
+
     engine->rewrite_limit =
         engine->rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * model->value_count;
     for (size_t round = 1; !engine_must_stop(engine); round++) {

@@ -203,7 +203,7 @@ static bool match_settings(struct search *search, size_t index, const struct lis
     for (size_t i = 0; i < settings->count; i++) {
         const struct setting *setting = settings->items[i];
         if (!attribute_fits(setting->value, node_find_attribute(node, setting->name)))
-            return miss(search, index, "\"%s\" has another %s than the pattern",
+            return miss(search, index, "\"%s\" differs from the pattern in its attribute %s",
                         pare_node_label(node), setting->name);
     }
     return true;

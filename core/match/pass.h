@@ -21,6 +21,7 @@ struct rule {
     const char *operators;         /* of the root; NULL for every node */
     pare_rule_fn *callback;
     void *data;
+    const struct pattern *replacement; /* NULL unless pare_add_replacement made the rule */
 };
 
 struct walker {

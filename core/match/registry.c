@@ -36,17 +36,18 @@ static const struct pattern *read_pattern(pare_registry *r, const char *text)
 }
 
 static pare_status add_pattern_rule(pare_registry *r, const struct pattern *pattern,
-                                    pare_rule_fn *callback, void *data)
+                                    const struct pattern *replacement, pare_rule_fn *callback,
+                                    void *data)
 {
     const struct statement *root = pattern->statements.items[pattern->statements.count - 1];
-    struct rule rule = {r, pattern, root->operators, callback, data};
+    struct rule rule = {r, pattern, root->operators, callback, data, replacement};
     return push_copy(r, &r->rules, &rule, sizeof rule);
 }
 
 pare_status pare_add_rule(pare_registry *r, const char *pattern, pare_rule_fn *rule, void *data)
 {
     const struct pattern *parsed = read_pattern(r, pattern);
-    return parsed ? add_pattern_rule(r, parsed, rule, data) : PARE_FAILED;
+    return parsed ? add_pattern_rule(r, parsed, NULL, rule, data) : PARE_FAILED;
 }
 
 static pare_status emit_replacement(pare_match *m, void *text)
@@ -74,7 +75,8 @@ pare_status pare_add_replacement(pare_registry *r, const char *pattern, const ch
     const struct pattern *emitted = parse_statements(r->arena, replacement, &error);
     if (!emitted || !check_replacement(r->arena, emitted, matched, &error))
         return refuse_text(r, error, count_lines(pattern));
-    return add_pattern_rule(r, matched, emit_replacement, arena_text(r->arena, replacement));
+    return add_pattern_rule(r, matched, emitted, emit_replacement,
+                            arena_text(r->arena, replacement));
 }
 
 const char *pare_text_error(const pare_registry *r, size_t *line, size_t *column)
@@ -87,7 +89,8 @@ const char *pare_text_error(const pare_registry *r, size_t *line, size_t *column
 pare_status pare_add_node_rule(pare_registry *r, const char *operators, pare_rule_fn *rule,
                                void *data)
 {
-    struct rule added = {r, NULL, operators ? arena_text(r->arena, operators) : NULL, rule, data};
+    struct rule added = {r,    NULL, operators ? arena_text(r->arena, operators) : NULL,
+                         rule, data, NULL};
     return push_copy(r, &r->rules, &added, sizeof added);
 }
 

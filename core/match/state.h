@@ -209,6 +209,10 @@ void remove_unused(pare_match *m, struct list *nodes, const struct list *constan
 /* Removes all that the graph holds; what that leaves unused outside goes to `nodes`. */
 void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes);
 
+/* spelling.c */
+
+void check_spelling(struct engine *engine, const pare_registry *pass);
+
 /* outline.c */
 
 /* For `as-function`: makes the matched nodes the function that the draft calls.

@@ -248,6 +248,26 @@ def test_an_error_in_a_rule_gives_line_and_column(write, match, replace, line):
     assert f"{path}:{line}:{column}: rule: " in refusal(path)
 
 
+@pytest.mark.parametrize(
+    ("match", "replace", "warning"),
+    [
+        ("y = Tanh|Sigmod(x)", "y = Relu(x)", '"Sigmod"; did you mean "Sigmoid"?'),
+        ("y = Sigmoid(x)", "y = Abs(relu(x))", '"relu"; did you mean "Relu"?'),
+        ("y = Sigmoid(x)", "y = AcmeGate(x)", '"AcmeGate"; any other is written DOMAIN::AcmeGate'),
+    ],
+)
+def test_a_misspelt_operator_in_a_rule_gets_a_warning(write, source, match, replace, warning):
+    done = judge.run(judge.save(GATED, source), "-q", "--pipeline", write(rule([match], [replace])))
+    assert done.stderr == f"onnxpare: warning: rule: no standard operator {warning}\n"
+
+
+def test_a_rule_may_match_an_unknown_operator_that_the_model_has(write, source, target):
+    judge.save(GATED.replace("Sigmoid", "Silu"), source)
+    path = write(rule(["y = Silu(x)"], ["y = Mul(x, Sigmoid(x))"]))
+    assert "no standard operator" not in judge.run(source, target, "--pipeline", path).stderr
+    assert "Silu" not in judge.operators(target)
+
+
 def test_a_rule_that_never_settles_is_stopped_and_named(write, source, target):
     path = write(rule(["y = Mul(a, b)"], ["y = Mul(b, a)"]))
     done = judge.run(judge.save(GATED, source), target, "--pipeline", path, status=1)
