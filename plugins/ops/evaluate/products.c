@@ -135,6 +135,14 @@ static size_t nest_offset(const struct nest *nest, size_t tensor, const int64_t 
     return offset;
 }
 
+/* The inner loop of a product of float matrices, where nearly all the time goes. */
+static void add_scaled_row(number *sums, double factor, const number *row, size_t stride,
+                           size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i].real += factor * row[i * stride].real;
+}
+
 static void run_inner_loop(const struct nest *nest, number *const *tensors, const int64_t *place,
                            bool is_real)
 {
@@ -144,7 +152,13 @@ static void run_inner_loop(const struct nest *nest, number *const *tensors, cons
         factors[factor] = tensors[factor] + nest_offset(nest, factor, place);
     number *result = tensors[RESULT] + nest_offset(nest, RESULT, place);
 
-    for (size_t i = 0; i < (size_t)nest->sizes.dims[last]; i++) {
+    size_t count = (size_t)nest->sizes.dims[last];
+    if (is_real && nest->factor_count == 2 && nest->strides[0][last] == 0 &&
+        nest->strides[RESULT][last] == 1) {
+        add_scaled_row(result, factors[0]->real, factors[1], nest->strides[1][last], count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
         double real = 1;
         uint64_t bits = 1;
         for (size_t factor = 0; factor < nest->factor_count; factor++) {

@@ -88,10 +88,45 @@ static int64_t source_row(const struct plan *plan, size_t row)
     return offset;
 }
 
-static void write_filler(const struct plan *plan, size_t count, unsigned char *out)
+/* Columns that one step can copy: they follow each other in the source, or all are one element. */
+struct stretch {
+    size_t columns;
+    bool repeats;
+};
+
+static struct stretch stretch_at(const struct plan *plan, size_t column)
 {
-    for (size_t i = 0; i < count; i++)
-        memcpy(out + i * plan->element_size, plan->selection.filler, plan->element_size);
+    const struct selection *selection = &plan->selection;
+    int last = selection->to.rank - 1;
+    const struct pick *pick = &selection->picks[last];
+    if (plan->is_listed || pick->step != 1 || pick->start + (int64_t)column < 0)
+        return (struct stretch){1, false};
+
+    size_t left = (size_t)selection->to.dims[last] - column;
+    int64_t inside = selection->from.dims[last] - pick->start - (int64_t)column;
+    if (inside > 0)
+        return (struct stretch){(size_t)inside < left ? (size_t)inside : left, false};
+    bool repeats = plan->block == 1 && pick->beyond == BEYOND_EDGE;
+    return (struct stretch){repeats ? left : 1, repeats};
+}
+
+/* Fills `bytes` with the `size` bytes that are at their start. */
+static void repeat_first(unsigned char *out, size_t size, size_t bytes)
+{
+    for (size_t done = size; done < bytes; done *= 2)
+        memcpy(out + done, out, done < bytes - done ? done : bytes - done);
+}
+
+static bool copy_run(const struct plan *plan, struct cache *cache, int64_t offset, bool repeats,
+                     size_t count, unsigned char *target)
+{
+    if (offset == FILLER)
+        memcpy(target, plan->selection.filler, plan->element_size);
+    else if (!read_run(cache, (size_t)offset, repeats ? 1 : count, target))
+        return false;
+    if (offset == FILLER || repeats)
+        repeat_first(target, plan->element_size, count * plan->element_size);
+    return true;
 }
 
 static bool copy_range(const struct plan *plan, struct cache *cache, size_t first, size_t count,
@@ -103,13 +138,17 @@ static bool copy_range(const struct plan *plan, struct cache *cache, size_t firs
     size_t column = first / plan->block % columns;
     for (size_t row = first / plan->block / columns; count > 0; row++, column = 0) {
         int64_t start = source_row(plan, row);
-        for (; column < columns && count > 0; column++, skipped = 0) {
-            size_t run = plan->block - skipped < count ? plan->block - skipped : count;
+        for (; column < columns && count > 0; skipped = 0) {
+            struct stretch stretch = stretch_at(plan, column);
+            size_t whole = stretch.columns * plan->block - skipped;
+            size_t run = whole < count ? whole : count;
             int64_t index = source_index(plan, last, (int64_t)column);
-            if (start == FILLER || index == FILLER)
-                write_filler(plan, run, target);
-            else if (!read_run(cache, (start + index) * plan->block + skipped, run, target))
+            int64_t offset = FILLER;
+            if (start != FILLER && index != FILLER)
+                offset = (start + index) * (int64_t)plan->block + (int64_t)skipped;
+            if (!copy_run(plan, cache, offset, stretch.repeats, run, target))
                 return false;
+            column += stretch.columns;
             target += run * plan->element_size;
             count -= run;
         }
