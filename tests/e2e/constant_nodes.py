@@ -238,6 +238,26 @@ def indexing(d):
 
 
 @maker
+def unique(d):
+    d.opset = max(d.opset, 11)
+    shape = d.choices([1, 2, 3, 5], k=d.randint(1, 3))
+    x = d.indices(shape, d.pick(1, 3)).astype(d.pick("float32", "int8", "int64"))
+    axis = d.pick(None, d.axis(x.ndim))
+    return "Unique", [x], {"axis": axis, "sorted": d.flag(), "outputs": d.randint(1, 4)}
+
+
+@maker
+def cache_update(d):
+    d.opset = 24
+    shape = d.shape(2)
+    axis = d.randrange(1, len(shape))
+    update = [d.randint(0, size) if i == axis else size for i, size in enumerate(shape)]
+    starts = d.pick(None, ints([d.pick(0, 1, 2, 5) for _ in range(shape[0])]))
+    attributes = {"axis": axis - d.pick(0, len(shape)), "mode": d.pick(None, "circular")}
+    return "TensorScatter", [d.reals(shape), d.reals(update), starts], attributes
+
+
+@maker
 def generator(d):
     dtype = d.pick("float32", "float64", "int32", "int64")
     bounds = [d.randint(-9, 9), d.randint(-9, 30), d.pick(1, 2, 3, -1, -2)]

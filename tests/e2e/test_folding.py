@@ -138,6 +138,8 @@ def test_every_float16_is_cast_to_8_bits_as_onnxruntime_does(optimize, name, sat
         "n = ReduceL2(w, last) y = Div(w, n)",
         "y = Gather(w, rows)",
         'y = Pad<mode = "reflect">(w, pads)',
+        'y = Pad<mode = "edge">(w, pads)',
+        "y = Pad(w, pads, half)",
         "c = Less(w, half) y = Where(c, half, w)",
         "t = Cast<to = 17>(w) y = Cast<to = 1>(t)",
         "t = Cast<to = 6>(w) u = Cast<to = 22>(t) y = Cast<to = 3>(u)",
@@ -195,6 +197,18 @@ def test_what_is_not_defined_stays(optimize, operator, arrays, attributes):
 def test_wide_integers_are_exact(optimize, operator, a, b, want):
     folded = optimize(one_node(18, operator, [a, b], {}), *ALONE)
     assert constants_of(folded)["n.y0"].item() == want
+
+
+@pytest.mark.parametrize(
+    "operator", ["Add", "Div", "MatMul", "Max", "Sqrt", "Softmax", "Transpose"]
+)
+def test_bfloat16_folds_to_the_rounded_result_for_float32(optimize, operator):
+    bfloat16 = helper.tensor_dtype_to_np_dtype(TensorProto.BFLOAT16)
+    count = onnx.defs.get_schema(operator).min_input + (operator == "Max")
+    arrays = np.random.default_rng(0).uniform(1, 9, (count, 4, 4)).astype(bfloat16)
+    want = runtime_results(one_node(22, operator, list(arrays.astype(np.float32)), {}))[0]
+    got = constants_of(optimize(one_node(22, operator, list(arrays), {}), *ALONE))["n.y0"]
+    assert judge.same(want.astype(bfloat16), got, tolerance=0)
 
 
 def test_a_long_computation_stays(optimize):

@@ -138,5 +138,6 @@ void add_evaluators(pare_registry *r)
     add_table(r, rotation_evaluators);
     add_table(r, sampling_evaluators);
     add_table(r, unary_evaluators);
+    add_table(r, unique_evaluators);
     add_table(r, window_evaluators);
 }

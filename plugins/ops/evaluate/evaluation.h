@@ -60,6 +60,7 @@ extern const struct evaluator resize_evaluators[];
 extern const struct evaluator rotation_evaluators[];
 extern const struct evaluator sampling_evaluators[];
 extern const struct evaluator unary_evaluators[];
+extern const struct evaluator unique_evaluators[];
 extern const struct evaluator window_evaluators[];
 
 /* Both return NULL, which is also false. */

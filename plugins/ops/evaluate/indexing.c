@@ -86,12 +86,47 @@ static bool places_of_tuples(struct evaluation *e, struct places *places)
     return indices != NULL;
 }
 
-enum addressing { ELEMENTS, TUPLES };
+/* One place for each step of a TensorScatter's update, from where its sample starts writing. */
+static bool places_of_steps(struct evaluation *e, struct places *places)
+{
+    int axis = 0;
+    struct extent update = extent_of(input_tensor(e, 1));
+    const pare_tensor *given = input_tensor(e, 2);
+    size_t samples = (size_t)e->input.dims[0];
+    if (!read_axis(e, &axis) || axis == 0 || (given && pare_tensor_count(given) != samples))
+        return refuse_malformed(e);
+    struct extent cache = update;
+    cache.dims[axis] = e->input.dims[axis];
+    if (!extents_equal(&cache, &e->input) || update.dims[axis] > cache.dims[axis])
+        return refuse_malformed(e);
+
+    size_t count = extent_span(&update, 0, axis + 1);
+    const int64_t *starts = given ? load_indices(e, 2) : reserve(e, samples, sizeof *starts);
+    *places = (struct places){reserve(e, count, sizeof(int64_t)), count,
+                              extent_span(&cache, axis + 1, cache.rank)};
+    if (!starts || !places->offsets)
+        return false;
+
+    int64_t steps = update.dims[axis];
+    int64_t length = cache.dims[axis];
+    bool wraps = attribute_is(e, "mode", "circular");
+    for (int64_t i = 0; i < (int64_t)count; i++) {
+        int64_t start = starts[(size_t)i / (count / samples)];
+        if (start < 0 || (!wraps && start > length - steps))
+            return refuse(e, "an index is out of range");
+        places->offsets[i] = i / steps * length + (start % length + i % steps) % length;
+    }
+    return true;
+}
+
+enum addressing { ELEMENTS, TUPLES, STEPS };
 
 static bool read_places(struct evaluation *e, struct places *places)
 {
     if (pare_tensor_count(e->x) == 0)
         return refuse(e, "an index is out of range");
+    if (e->variant == STEPS)
+        return places_of_steps(e, places);
     return e->variant == TUPLES ? places_of_tuples(e, places) : places_of_elements(e, places);
 }
 
@@ -123,7 +158,7 @@ static bool read_reduction(const struct evaluation *e, enum operation *operation
 static const pare_tensor *scatter(struct evaluation *e)
 {
     struct places places;
-    const pare_tensor *given = input_tensor(e, 2);
+    const pare_tensor *given = input_tensor(e, e->variant == STEPS ? 1 : 2);
     if (!read_places(e, &places) || !extents_equal(&e->input, &e->shape) ||
         pare_tensor_count(given) / places.block != places.count)
         return refuse_malformed(e);
@@ -279,6 +314,7 @@ const struct evaluator indexing_evaluators[] = {
     {"ReverseSequence", 2, .evaluate = reverse_sequence},
     {"Scatter ScatterElements", 3, scatter, .variant = ELEMENTS},
     {"ScatterND", 3, scatter, .variant = TUPLES},
+    {"TensorScatter", 2, scatter, .variant = STEPS},
     {"Trilu", 1, .evaluate = trilu},
     {0},
 };

@@ -1,8 +1,6 @@
 /* Operators that work on each lane along an axis by itself. */
 #include "ops/evaluate/lanes.h"
 
-#include "ops/evaluate/evaluation.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -95,8 +93,7 @@ static const pare_tensor *cumulate(struct evaluation *e)
     return store(e, wide, numbers);
 }
 
-/* The elements of the first input as keys: the one that is wanted most has the least. */
-static uint64_t *load_keys(struct evaluation *e, bool wants_largest)
+uint64_t *load_keys(struct evaluation *e, bool wants_largest)
 {
     const uint64_t sign = UINT64_C(1) << 63;
     pare_dtype wide = wide_dtype(pare_tensor_dtype(e->x));
