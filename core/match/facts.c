@@ -116,9 +116,11 @@ const pare_type *declared_element_type(const pare_value *value)
     return weaken(value->graph->model, value->declared, false);
 }
 
-/* In a subgraph or a function, a dim's name may stand for another size in each run. */
+/* In a subgraph or a function, a dim's name may stand for another size in each run, and in a
+ * sequence for another in each element. */
 const pare_type *trusted_declaration(const struct engine *engine, const pare_value *value)
 {
-    bool trusts_names = value->graph == engine->model->graph && !engine->settings.distinct_dims;
+    bool trusts_names = value->graph == engine->model->graph && !engine->settings.distinct_dims &&
+                        !pare_type_element(value->declared);
     return trusts_names ? value->declared : weaken(engine->model, value->declared, true);
 }

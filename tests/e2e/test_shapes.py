@@ -278,6 +278,22 @@ def test_two_calls_do_not_share_a_size_that_depends_on_data(infer):
     assert (dims["a"], dims["b"]) == ([2, "size_0"], [2, "size_1"])
 
 
+def test_a_name_in_a_sequence_may_be_another_size_in_each_element(optimize, source):
+    """As in ONNX's own test of SequenceMap, whose images are all [H, W, C]."""
+    result = optimize(
+        """g (seq(float[n, 3]) list) => (int64[2] y) <int64 zero = {0}, int64 one = {1}>
+        {
+            a = SequenceAt(list, zero)
+            b = SequenceAt(list, one)
+            p = Shape(a)
+            q = Shape(b)
+            y = Sub(p, q)
+        }"""
+    )
+    feeds = {"list": [np.ones((5, 3), np.float32), np.ones((1, 3), np.float32)]}
+    assert judge.session(result).run(None, feeds)[0].tolist() == [4, 0]
+
+
 def test_a_pool_over_an_empty_axis_is_unknown(infer):
     dims = infer(
         """g (float[0, 1, 0] x) => (float[?, ?, ?] y)
