@@ -28,11 +28,18 @@ static pare_status read_file(pare_pipeline *pipeline, const struct arguments *ar
     return PARE_OK;
 }
 
+/* Outputs cut alone take with them the inputs that they no longer need. */
+static bool is_implied(const struct arguments *arguments, size_t id)
+{
+    return id == FLAG_DROP_UNUSED_INPUTS && arguments->last[FLAG_OUTPUTS] &&
+           !arguments->last[FLAG_INPUTS];
+}
+
 static pare_status enable_shorthands(pare_pipeline *pipeline, const struct arguments *arguments,
                                      pare_error **error)
 {
     for (size_t id = 0; id < FLAG_COUNT; id++) {
-        if (arguments->last[id] && flags[id].enables &&
+        if ((arguments->last[id] || is_implied(arguments, id)) && flags[id].enables &&
             pare_pipeline_enable(pipeline, flags[id].pass, error) != PARE_OK)
             return PARE_FAILED;
     }

@@ -64,6 +64,15 @@ static const char *upgrade_node(pare_match *m, pare_node *node)
     return NULL;
 }
 
+static void warn_if_runtime_lags(pare_match *m, const pare_node *node)
+{
+    static const char only_to_21[] =
+        "Bernoulli|GlobalLpPool|MaxRoiPool|Multinomial|RandomNormal|RandomNormalLike|"
+        "RandomUniform|RandomUniformLike|RoiAlign";
+    if (pare_node_opset(node) <= 21 && target_of(m) > 21 && node_is_listed(node, "", only_to_21))
+        pare_warn(m, "ONNX Runtime 1.32 runs %s only up to opset 21", pare_node_op(node));
+}
+
 static pare_status upgrade_graph(pare_graph *graph, void *m)
 {
     for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
@@ -74,6 +83,7 @@ static pare_status upgrade_graph(pare_graph *graph, void *m)
             return pare_fail(m, "cannot convert %s \"%s\" from opset %d to %d: %s",
                              pare_node_op(node), pare_node_label(node), pare_node_opset(node),
                              target_of(m), problem);
+        warn_if_runtime_lags(m, node);
     }
     return PARE_OK;
 }

@@ -1,7 +1,7 @@
 /* x -> A -> a -> B -> b -> C -> y,  cut at a and b:  a -> B -> b
  *
- * The named tensors become the model's inputs and outputs, in the order given, and all that the
- * outputs then do not depend on goes. A port of another element type gets a Cast on its inner side.
+ * The named tensors become the model's inputs and outputs, in the order given, and the nodes that
+ * the outputs then do not need go. A port of another element type gets a Cast on its inner side.
  */
 #include "edit/cast.h"
 #include "edit/cut/port.h"
@@ -107,8 +107,10 @@ static const pare_value *dependent_of(const struct cutting *cut, const pare_node
     return NULL;
 }
 
-static void remove_unneeded(struct cutting *cut)
+/* Returns whether there was anything to remove. */
+static bool remove_unneeded(struct cutting *cut)
 {
+    bool has_removed = false;
     for (size_t i = 0; i < output_count(cut); i++) {
         cut->tracing = output_at(cut, i);
         mark_needed(cut, cut->tracing);
@@ -117,12 +119,14 @@ static void remove_unneeded(struct cutting *cut)
         cut->tracing = dependent_of(cut, node);
         if (!cut->tracing) {
             pare_remove_node(cut->m, node);
+            has_removed = true;
             continue;
         }
         mark_inputs(cut, node);
         for (size_t i = 0; i < pare_node_subgraph_count(node); i++)
             pare_walk_graph(pare_node_subgraph(node, i), mark_reads, cut);
     }
+    return has_removed;
 }
 
 static pare_status check_sources(struct cutting *cut)
@@ -200,14 +204,12 @@ static pare_value *draft_output(struct cutting *cut, const struct port *port)
 
 static bool draft_inputs(struct cutting *cut)
 {
+    if (!cut->inputs.count)
+        return false;
+
     struct value_list inputs = {0};
     for (size_t i = 0; i < cut->inputs.count; i++)
         value_list_add(cut->m, &inputs, draft_input(cut, &cut->inputs.items[i]));
-    for (size_t i = 0; !cut->inputs.count && i < pare_graph_input_count(cut->graph); i++) {
-        pare_value *input = pare_graph_input(cut->graph, i);
-        if (role_of(cut, input)->needed_by)
-            value_list_add(cut->m, &inputs, input);
-    }
     pare_set_graph_inputs(cut->m, cut->graph, inputs.items, inputs.count);
 
     bool differs = inputs.count != pare_graph_input_count(cut->graph);
@@ -243,13 +245,13 @@ static pare_status cut_model(pare_match *m, pare_graph *graph, void *data)
     if (!cut.inputs.count && !cut.outputs.count)
         return pare_reject(m, "no inputs or outputs are named");
 
-    remove_unneeded(&cut);
+    bool has_removed = remove_unneeded(&cut);
     if (check_sources(&cut) != PARE_OK)
         return PARE_FAILED;
 
     bool inputs_differ = draft_inputs(&cut);
     bool outputs_differ = draft_outputs(&cut);
-    if (!inputs_differ && !outputs_differ)
+    if (!inputs_differ && !outputs_differ && !has_removed)
         return pare_reject(m, "the model has these inputs and outputs already");
     pare_redefine_model(m);
     return pare_commit(m);

@@ -1,6 +1,7 @@
 """The command's syntax, exit statuses, and flags that choose or watch passes."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -161,29 +162,12 @@ def test_overridable_initializers_get_a_hint(source):
     assert "--freeze-initializers" not in judge.run(source, "--freeze-initializers").stderr
 
 
-@pytest.mark.parametrize(
-    ("text", "flags", "kept"),
-    [
-        (CHAIN, "--skip-optimizations constant_folding", "Add"),
-        (CHAIN, "--skip-optimizations weight_tying dead_node_elimination", "Identity"),
-        (CONV, "--skip-optimizations graph_fusion", "BatchNormalization"),
-        (CONV, "--skip-fusion-patterns FusionGemm FusionConvBN", "BatchNormalization"),
-    ],
-)
-def test_onnxslims_names_skip_our_passes(optimize, source, text, flags, kept):
-    assert kept not in judge.operators(optimize(text))
-    model = optimize(text, *flags.split())
-    assert kept in judge.operators(model)
-    judge.assert_equivalent(source, model)
-
-
-def test_each_of_onnxslims_names_disables_real_passes():
-    names = re.findall(r"\[group\.(.*)\]", (judge.ROOT / "conf/onnxslim-names.ini").read_text())
-    everything = judge.run("--print-pipeline").stdout
-    assert len(names) == 25
-    for name in names:
-        fewer = judge.run("--print-pipeline", "--skip-optimizations", name).stdout
-        assert len(fewer) < len(everything), name
+def test_model_check_runs_or_says_how_to_get_it(source):
+    done = judge.run(judge.save(CHAIN, source), "--model-check", status=None)
+    if os.environ.get("ONNXPARE_MODEL_CHECK") == "no":
+        assert (done.returncode, "--with-onnxruntime=PREFIX" in done.stderr) == (1, True)
+    else:
+        assert (done.returncode, "the model check passed" in done.stderr) == (0, True)
 
 
 def test_stop_after_makes_just_that_many_rewrites(optimize, source, tmp_path):

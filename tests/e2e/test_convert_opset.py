@@ -172,3 +172,9 @@ def test_what_cannot_be_converted_is_refused_by_name(source, target, old, text, 
 def test_a_pin_lets_an_old_scan_convert(optimize, source):
     model = optimize(judge.parse(SCAN_8, 8, 4), "--opset", 23, "--set-dim", "n=1")
     judge.assert_equivalent(source, model, dims={"n": 1})
+
+
+def test_an_operator_that_the_runtime_lacks_in_the_new_opset_gets_a_warning(source):
+    judge.save(graph("y = RandomNormalLike(x)"), source)
+    assert "runs RandomNormalLike only up to opset 21" in judge.run(source, "--opset", 22).stderr
+    assert "warning" not in judge.run(source, "--opset", 21).stderr

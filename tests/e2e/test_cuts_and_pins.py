@@ -114,6 +114,21 @@ def test_a_cut_input_can_be_pinned(optimize):
     assert judge.same([1 / (1 + np.exp(-X))], outputs(model, total=X))
 
 
+def test_a_pin_may_name_an_input_that_the_cut_leaves_unused(optimize):
+    model = optimize(NETWORK, "--input-shapes", "x:1,4", "z:3,4", "--outputs", "hidden")
+    assert ports([*model.graph.input, *model.graph.output]) == "x:FLOAT,1x4 hidden:FLOAT,1x4"
+    assert judge.same([HIDDEN], outputs(model, x=X))
+
+
+def test_an_unused_input_goes_only_on_request(optimize):
+    text = NETWORK.replace("Add(hidden, z)", "Neg(hidden)")
+    assert len(optimize(text).graph.input) == 2
+    want = outputs(optimize(text), x=X, z=X)
+    model = optimize(text, "--drop-unused-inputs")
+    assert ports(model.graph.input) == "x:FLOAT,batchx4"
+    assert judge.same(want, outputs(model, x=X))
+
+
 def test_an_input_that_nothing_needs_gets_a_warning(source):
     done = judge.run(judge.save(NETWORK, source), "--inputs", "total", "z")
     assert 'warning: cut-model: no output depends on the input "z"' in done.stderr

@@ -8,7 +8,15 @@ import pytest
 
 import judge
 
-PAGES = ["usage.md", "pipelines.md", "migrating.md", "man/onnxpare.1", "man/onnxpare-pipeline.5"]
+PAGES = [
+    "usage.md",
+    "pipelines.md",
+    "migrating.md",
+    "edits.md",
+    "model-check.md",
+    "man/onnxpare.1",
+    "man/onnxpare-pipeline.5",
+]
 MODEL = """
 g (float[batch, 3, height, width] x) => (float[batch, 1, height, width] y)
     <float[1, 3, 1, 1] w = {1.0, 2.0, 3.0}, float[1] k = {0.5}> {

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -28,7 +29,7 @@ def on_terminal(*arguments, **env):
     """What the command writes to a terminal. That must fit in the terminal's buffer."""
     ours, theirs = pty.openpty()
     env = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | env
-    subprocess.run([judge.ONNXPARE, *arguments], stdout=theirs, env=env, check=True)
+    subprocess.run([judge.ONNXPARE, *arguments], stdout=theirs, stderr=theirs, env=env, check=True)
     shown = b""
     while b"Time" not in shown:
         shown += os.read(ours, 4096)
@@ -137,3 +138,20 @@ def test_colour_is_only_for_a_terminal_without_no_color(source, target):
     assert b"\x1b[32m" in on_terminal(source, target)
     assert b"\x1b" not in on_terminal(source, target, NO_COLOR="1")
     assert "\x1b" not in judge.run(source, target).stdout
+
+
+def test_a_long_run_shows_progress_only_on_a_terminal(source, target):
+    flags = "--plugin-dir", judge.TEST_PLUGINS, "--enable", "slow-pass"
+    shown = on_terminal(judge.save(BRANCHING, source), target, *flags)
+    assert re.search(rb"\r\x1b\[K\w+: \d+ rewrites, [\d.]+ s\r\x1b\[K", shown)
+    assert judge.run(source, target, *flags).stderr == ""
+
+
+def test_inspect_does_not_read_a_terabyte_of_weights(source):
+    model = judge.parse("g (float[1] x) => (float[?] y) { y = Add(x, w) }")
+    weight = model.graph.initializer.add(name="w", data_type=1, dims=[2**38], data_location=1)
+    weight.external_data.add(key="location", value="weights")
+    with source.with_name("weights").open("wb") as sparse:
+        sparse.truncate(2**40)
+    assert ["Add", "1"] in rows(judge.run("--inspect", judge.save(model, source)).stdout)
+    source.with_name("weights").unlink()
