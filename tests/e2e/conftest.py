@@ -1,8 +1,13 @@
 """Fixtures for the end-to-end tests. Plain helpers are in judge.py."""
 
+import signal
+
 import pytest
 
 import judge
+
+# A shell's background jobs ignore SIGINT, and the command under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
