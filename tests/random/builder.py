@@ -57,8 +57,10 @@ class Scope:
     """A graph, or the body of a function."""
 
     in_function: bool = False
+    idle_runs: frozenset = frozenset()  # in which it is not executed, and so need not be valid
     nodes: list = field(default_factory=list)
     initializers: list = field(default_factory=list)
+    weights: list = field(default_factory=list)
     values: list = field(default_factory=list)  # all but constants
     results: list = field(default_factory=list)  # those in which a motif ended
 
@@ -103,7 +105,7 @@ class Builder(random.Random):
 
     def require(self, holds):
         """Give up the runs in which a condition, a bool or a Size, does not hold."""
-        runs = {run for run in self.runs if in_runs(holds)[run]}
+        runs = {run for run in self.runs if in_runs(holds)[run] or run in self.scope.idle_runs}
         if 0 not in runs:
             raise Unfit
         self.runs = runs
@@ -113,8 +115,9 @@ class Builder(random.Random):
         return self.scopes[-1]
 
     @contextmanager
-    def inner_scope(self, is_function=False):
-        self.scopes.append(Scope(is_function or self.scope.in_function))
+    def inner_scope(self, is_function=False, executes=True):
+        idle_runs = self.scope.idle_runs | {run for run in range(1, RUNS) if not in_runs(executes)[run]}
+        self.scopes.append(Scope(is_function or self.scope.in_function, idle_runs))
         try:
             yield self.scope
         finally:
@@ -167,7 +170,8 @@ class Builder(random.Random):
         dims = [self.declared_dim(size) for size in shape]
         self.inputs.append(helper.make_tensor_value_info(value.name, element_type(dtype), dims))
         for run in sorted(self.runs):
-            array = arrays[run] if arrays else self.random_array(dtype, at(shape, run))
+            sizes = [max(size, 0) for size in at(shape, run)]
+            array = arrays[run] if arrays else self.random_array(dtype, sizes)
             if run == self.extreme_run and not arrays:
                 array = self.with_extremes(array)
             self.feeds[run][value.name] = np.asarray(array, dtype)
@@ -201,7 +205,12 @@ class Builder(random.Random):
         return value
 
     def weights(self, dtype, shape):
-        return self.constant(self.random_array(dtype, shape), dtype)
+        """A constant of random numbers, which may have other users."""
+        for value in (value for scope in self.scopes for value in scope.weights):
+            if (value.dtype, value.shape) == (dtype, tuple(shape)) and self.chance(0.15):
+                return value
+        self.scope.weights.append(self.constant(self.random_array(dtype, shape), dtype))
+        return self.scope.weights[-1]
 
     def pick(self, dtypes=ANY, ranks=range(5), where=lambda value: True):
         """A value to build on: the latest result, some earlier value, or a new input."""

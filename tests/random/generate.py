@@ -8,6 +8,7 @@ import motifs
 import onnx
 from builder import Builder, Value
 from motifs.control import declare
+from mutations import mutate
 from onnx import helper
 from variants import vary
 
@@ -22,6 +23,7 @@ class Sample:
     feeds: dict[int, dict]  # for each run that the promise covers
     values: dict[str, Value]  # what the generator knows, by name
     extreme_run: int | None  # in which only exact values are compared
+    is_mutant: bool  # and so may have other shapes than `values` says
 
 
 def choose_outputs(g):
@@ -30,7 +32,8 @@ def choose_outputs(g):
     made = {name for node in g.scope.nodes for name in node.output}
     outputs = [value for value in g.scope.results if value.name not in read or g.chance(0.2)]
     outputs += [value for value in g.scope.values if g.misses()]
-    return [value for value in dict.fromkeys(outputs) if value.name in made]
+    outputs += [value for value in g.scope.weights if g.misses()]
+    return [value for value in dict.fromkeys(outputs) if value.name in made or g.chance(0.2)]
 
 
 def grow_outputs(g):
@@ -69,6 +72,7 @@ def generate(seed):
     model = helper.make_model(
         graph, opset_imports=opsets, functions=g.functions, ir_version=ir_version
     )
+    is_mutant = g.chance(0.3) and mutate(g, model)
     vary(g, model)
     feeds = {run: g.feeds[run] for run in sorted(g.runs)}
-    return Sample(model, choose_flags(g), feeds, g.values, g.extreme_run)
+    return Sample(model, choose_flags(g), feeds, g.values, g.extreme_run, is_mutant)

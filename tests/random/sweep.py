@@ -37,16 +37,28 @@ def try_seeds(seeds, library, folder):
     return outcomes
 
 
-def in_child(seeds, *arguments):
-    """A crash, which may be onnxruntime's, is traced to its seed and ends nothing else."""
+def try_original(seed):
+    return trial(generate(seed), lambda data, flags: (data, set()))
+
+
+def in_child(function, *arguments):
+    """The function's result, or None if its process dies."""
     try:
         with ProcessPoolExecutor(1) as child:
-            return child.submit(try_seeds, seeds, *arguments).result()
+            return child.submit(function, *arguments).result()
     except BrokenProcessPool:
-        if len(seeds) == 1:
-            return {seeds[0]: Outcome(finding=("crash", "the process died"))}
-    half = len(seeds) // 2
-    return in_child(seeds[:half], *arguments) | in_child(seeds[half:], *arguments)
+        return None
+
+
+def try_safely(seeds, *arguments):
+    """A crash is traced to its seed, and ends nothing else."""
+    if outcomes := in_child(try_seeds, seeds, *arguments):
+        return outcomes
+    if half := len(seeds) // 2:
+        return try_safely(seeds[:half], *arguments) | try_safely(seeds[half:], *arguments)
+    if in_child(try_original, seeds[0]):
+        return {seeds[0]: Outcome(finding=("crash", "the process died"))}
+    return {seeds[0]: Outcome(unusable="onnxruntime dies on the original")}
 
 
 def pipeline_passes():
@@ -72,7 +84,7 @@ def main():
 
     totals, fired = Counter(), Counter(dict.fromkeys(sorted(pipeline_passes()), 0))
     for start in range(0, len(seeds), BATCH):
-        outcomes = in_child(seeds[start : start + BATCH], arguments.library, arguments.cases)
+        outcomes = try_safely(seeds[start : start + BATCH], arguments.library, arguments.cases)
         for seed, outcome in outcomes.items():
             fired.update(outcome.fired)
             totals.update(models=outcome.runs > 0, runs=outcome.runs, found=bool(outcome.finding))

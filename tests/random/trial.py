@@ -32,7 +32,8 @@ def reference_runs(sample, session):
         except Exception as error:
             problem = str(error)
             continue
-        if [output.shape for output in outputs] == [at(shape, run) for shape in shapes]:
+        expected = [at(shape, run) for shape in shapes]
+        if sample.is_mutant or [output.shape for output in outputs] == expected:
             results[run] = outputs
         else:
             problem = "the shapes are not those of the specification"

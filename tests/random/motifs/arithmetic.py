@@ -2,7 +2,7 @@
 
 import math
 
-from builder import ANY, FLOATS, INTEGERS, NUMBERS, Unfit
+from builder import ANY, FLOATS, INTEGERS, NUMBERS
 from computed import axis_form
 from ops import (
     COMPARISONS,
@@ -207,7 +207,7 @@ def hard_gate(g):
     return div(g, clipped, top) if g.chance(0.5) else mul(g, clipped, 1 / top)
 
 
-@motif(2)
+@motif(3)
 def smooth_gate(g):
     x = g.pick(FLOATS)
     if g.chance(0.35):
@@ -289,7 +289,7 @@ def needless_expand(g):
     return binary(g, "And" if x.dtype == "bool" else g.one_of("Add", "Mul", "Max"), x, y)
 
 
-@motif()
+@motif(2)
 def filled(g):
     x = g.pick()
     y = fill(g, x.dtype, x.shape, g.randint(0, 2))
@@ -305,13 +305,12 @@ def dropout(g):
     x = g.pick(FLOATS)
     types = [(x.dtype, x.shape), ("bool", x.shape)][: g.randint(1, 2) if g.opset >= 12 else 1]
     training = g.constant(False, "bool") if g.opset >= 12 and g.chance(0.5) else None
-    return g.nodes("Dropout", [x], types, ratio=g.one_of(0.25, None), training_mode=training)[0]
+    outputs = g.nodes("Dropout", [x], types, ratio=g.one_of(0.25, None), training_mode=training)
+    return outputs[: g.randint(1, 2)]
 
 
 @motif(2)
 def constant_operand(g):
     """A constant for the next motif to build on, and so for folding."""
     shape = [g.randint(1, 4) for _ in range(g.randint(0, 4))]
-    if g.scope.in_function:
-        raise Unfit
     return g.node("Identity", g.weights(g.choice(ANY), shape))

@@ -1,5 +1,7 @@
 """Motifs inside the bodies of If, Loop and Scan, and of local functions."""
 
+import math
+
 import onnx
 from builder import FLOATS, NUMBERS, Unfit, element_type
 from computed import shape_of, size_value
@@ -60,10 +62,10 @@ def any_condition(g):
 def branches(g):
     x = g.pick()
     condition, holds = any_condition(g)
-    with g.inner_scope() as first_scope:
+    with g.inner_scope(executes=holds) as first_scope:
         first = grown_from(g, x)
         first_extra = g.one_of(g.node("Identity", x), g.node("Neg", x) if x.is_float else None)
-    with g.inner_scope() as second_scope:
+    with g.inner_scope(executes=1 - holds) as second_scope:
         second = grown_from(g, x)
         if second.dtype != first.dtype:
             second = cast(g, second, first.dtype) if first.is_float else None
@@ -93,10 +95,8 @@ def loop_inputs(g):
 def loop(g):
     x = g.pick(FLOATS)
     trips = g.one_of(1, 2, 3, g.random_size())
-    # With no trips, the shape of a scan output is left open.
-    g.require(each(bool, trips))
     count = size_value(g, trips)
-    with g.inner_scope() as scope:
+    with g.inner_scope(executes=trips) as scope:
         trip, going = loop_inputs(g)
         carried = parameter(g, x.dtype, x.shape, is_exact=False)
         y = grown_from(g, carried)
@@ -104,7 +104,12 @@ def loop(g):
         outputs = [g.node("Identity", going), step, y]
     body = as_graph(g, scope, [trip, going, carried], outputs)
     types = [(x.dtype, x.shape), (y.dtype, [trips, *y.shape])]
-    return g.nodes("Loop", [count, g.constant(True, "bool"), x], types, body=body)
+    last, stacked = g.nodes("Loop", [count, g.constant(True, "bool"), x], types, body=body)
+    if 0 in in_runs(trips):
+        # With no trips, the shape of a scan output is left open.
+        g.scope.values.remove(stacked)
+        return last
+    return [last, stacked]
 
 
 @motif()
@@ -129,6 +134,8 @@ def scan(g):
     x = g.pick(FLOATS, range(1, 5))
     axis = g.randrange(x.rank) if g.opset >= 11 else 0
     g.require(g.opset >= 9 and each(bool, x.shape[axis]))
+    # onnxruntime divides by zero when it moves an axis of an empty tensor to the front.
+    g.require(axis == 0 or each(bool, math.prod(x.shape)))
     first = g.like(x.dtype, replaced(x.shape, axis))
     with g.inner_scope() as scope:
         state, row = (parameter(g, x.dtype, first.shape, is_exact=False) for _ in range(2))

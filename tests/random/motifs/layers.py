@@ -55,6 +55,12 @@ def affine(g, x, axis, most=2):
     return x
 
 
+def pool_input(g):
+    # The maximum of a window that holds a NaN is not defined.
+    g.avoid_extremes()
+    return g.pick(FLOATS, (3, 4, 4), has_channels)
+
+
 def padded(g, x, values):
     def amounts():
         return [int(g.misses()), 0, *(g.randint(-g.misses(), 2) for _ in x.shape[2:])]
@@ -99,6 +105,20 @@ def window(g, x, kernel, dilates=True, ceil_mode=None):
     return attributes, sizes
 
 
+def spreading_window(g, x, kernel):
+    """The same for a ConvTranspose."""
+    stride, dilation, crop = g.randint(1, 2), g.one_of(1, 1, 2), g.one_of(0, 0, 1)
+    extra = g.randrange(stride)
+    sizes = [
+        (size - 1) * stride + (reach - 1) * dilation + 1 + extra - crop
+        for size, reach in zip(x.shape[2:], kernel)
+    ]
+    g.require(each(lambda *all_sizes: min(all_sizes) > 0, *x.shape[2:], *sizes))
+    entries = {"strides": stride, "dilations": dilation, "output_padding": extra}
+    attributes = {name: [entry] * len(kernel) for name, entry in entries.items()}
+    return attributes | {"pads": [crop] * len(kernel) + [0] * len(kernel)}, sizes
+
+
 def convolve(g, x):
     channels = x.shape[1]
     groups = g.one_of(1, 1, channels, 2 - channels % 2)
@@ -106,10 +126,7 @@ def convolve(g, x):
     kernel = [g.randint(1, 3) for _ in x.shape[2:]]
     if g.chance(0.25):
         op, shape = "ConvTranspose", [channels, width, *kernel]
-        stride = g.randint(1, 2)
-        g.require(each(bool, math.prod(x.shape[2:])))
-        attributes = {"strides": [stride] * len(kernel)}
-        sizes = [(size - 1) * stride + reach for size, reach in zip(x.shape[2:], kernel)]
+        attributes, sizes = spreading_window(g, x, kernel)
     else:
         op, shape = "Conv", [groups * width, channels // groups, *kernel]
         attributes, sizes = window(g, x, kernel)
@@ -130,9 +147,19 @@ def convolution(g):
     return clamp(g, y) if g.chance(0.5) else g.node(g.one_of("Tanh", "LeakyRelu", "HardSigmoid"), y)
 
 
+@motif()
+def integer_convolution(g):
+    x = padded(g, g.pick(["uint8"], [4], has_channels), [None, 3.0])
+    attributes, sizes = window(g, x, [2, 2])
+    operands = [g.weights("uint8", [2, x.shape[1], 2, 2])]
+    operands += [g.constant(g.one_of(0, 3), "uint8")] if g.chance(0.6) else []
+    shape = [x.shape[0], 2, *sizes]
+    return g.node("ConvInteger", x, *operands, shape=shape, dtype="int32", **attributes)
+
+
 @motif(2)
 def padded_pool(g):
-    x = g.node("Relu", g.pick(FLOATS, (3, 4), has_channels))
+    x = g.node("Relu", pool_input(g))
     amounts = [0, 0] + [g.randint(0, 1) for _ in x.shape[2:]]
     x = pad(g, x, amounts, amounts, value=g.one_of(None, 0.0, 0.0, 0.5))
     kernel = [g.randint(2, 3) for _ in x.shape[2:]]
@@ -144,14 +171,14 @@ def padded_pool(g):
 
 @motif(3)
 def pool(g):
-    x = g.pick(FLOATS, (3, 4, 4), has_channels)
+    x = pool_input(g)
     if g.chance(0.1):
         g.require(each(bool, math.prod(x.shape[2:])))
         shape = x.shape[:2] + (1,) * (x.rank - 2)
         return g.node(g.one_of("GlobalMaxPool", "GlobalAveragePool"), x, shape=shape)
     x = g.node("Relu", x) if g.chance(0.3) else x
-    x = padded(g, x, [None, 0.0, 0.0, -math.inf, -1.0]) if g.chance(0.6) else x
-    is_padded_low = g.scope.nodes and g.scope.nodes[-1].op_type == "Pad"
+    is_padded = g.chance(0.6)
+    x = padded(g, x, [None, 0.0, 0.0, -math.inf, -1.0]) if is_padded else x
     kernel = (
         [1] * (x.rank - 2) if g.chance(0.25) else [g.one_of(2, 3, 3, 4, 5) for _ in x.shape[2:]]
     )
@@ -162,11 +189,12 @@ def pool(g):
     if is_max:
         types = [(x.dtype, shape), ("int64", shape)]
         has_indices = g.opset >= 8 and x.is_exact and g.chance(0.2)
-        y = g.nodes("MaxPool", [x], types[: 1 + has_indices], **attributes)[0]
+        y, *indices = g.nodes("MaxPool", [x], types[: 1 + has_indices], **attributes)
+        g.scope.results += indices if g.chance(0.5) else []
     else:
         y = g.node("AveragePool", x, shape=shape, count_include_pad=g.randint(0, 1), **attributes)
     # An infinity stops here.
-    return g.node("Tanh", y) if is_padded_low else y
+    return g.node("Tanh", y) if is_padded else y
 
 
 def gemm(g, x, columns, is_plain=False):

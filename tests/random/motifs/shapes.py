@@ -5,7 +5,7 @@ import math
 from builder import FLOATS, NUMBERS
 from computed import as_list, axis_form, read_dim, shape_of, size_list, size_tensor
 from ops import cast, expand, fill, slice_, where
-from sizes import RUNS, at, each, is_fixed, replaced
+from sizes import RUNS, Size, at, each, is_fixed, replaced
 
 from motifs import motif
 
@@ -116,11 +116,12 @@ def shape_as_result(g):
 @motif()
 def equal_sizes(g):
     """One size, computed in two ways."""
-    x = g.pick(ranks=range(1, 5))
-    axis, dtype = g.randrange(x.rank), g.one_of("int32", "int64")
+    x = g.pick(where=lambda value: any(isinstance(size, Size) for size in value.shape))
+    axis = g.choice([axis for axis, size in enumerate(x.shape) if isinstance(size, Size)])
+    dtype = g.one_of("int32", "int32", "int64")
     a, b = (cast(g, read_dim(g, x, axis, rank=0), dtype) for _ in range(2))
     sizes = [g.node("Add", a, a), g.node("Mul", b, g.constant(2 + g.misses(), dtype))]
-    return [as_list(g, size) for size in sizes]
+    return [cast(g, size, "float32") for size in sizes]
 
 
 @motif(2)
