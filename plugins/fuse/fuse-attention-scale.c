@@ -9,8 +9,6 @@
 #include "support/projection.h"
 #include "support/readers.h"
 
-#include <math.h>
-
 static const char MOVES[] = "Transpose|Reshape";
 enum { MAX_MOVES = 3 };
 
@@ -50,14 +48,6 @@ static const pare_node *product_after(const pare_value *value)
     for (int i = 0; i < MAX_MOVES && pare_node_is(reader, MOVES); i++)
         reader = only_reader(pare_node_output(reader, 0));
     return pare_node_is(reader, "MatMul") ? reader : NULL;
-}
-
-/* The factor will apply to values that did not have it, which must stay within their type. */
-static bool is_moderate(double factor, pare_dtype dtype)
-{
-    if (dtype == PARE_FLOAT16)
-        return fabs(factor) >= 0x1p-8 && fabs(factor) <= 1;
-    return fabs(factor) >= 0x1p-16 && fabs(factor) <= 0x1p16;
 }
 
 static pare_status join_factors(pare_match *m, const struct side *left, const struct side *right)

@@ -7,14 +7,6 @@
 #include "support/layer.h"
 #include "support/q-dq.h"
 
-#include <math.h>
-
-/* Runtimes may apply these before the sums or after them. */
-static bool is_moderate(double factor)
-{
-    return fabs(factor) >= 0x1p-16 && fabs(factor) <= 0x1p16;
-}
-
 static pare_status fuse_factor(pare_match *m, void *data)
 {
     (void)data;
@@ -27,7 +19,7 @@ static pare_status fuse_factor(pare_match *m, void *data)
 
     double alpha = step.scale * pare_node_float(gemm, "alpha", 1);
     double beta = step.scale * pare_node_float(gemm, "beta", 1);
-    if (!is_moderate(alpha) || !is_moderate(beta))
+    if (!is_moderate(alpha, PARE_FLOAT) || !is_moderate(beta, PARE_FLOAT))
         return pare_reject(m, "alpha or beta could overflow or underflow the sums");
 
     pare_node *fused = pare_edit(m, gemm);

@@ -8,8 +8,6 @@
 #include "support/permutation.h"
 #include "support/q-dq.h"
 
-#include <math.h>
-
 static const char PRODUCTS[] = "MatMul|com.microsoft::FusedMatMul";
 
 static bool swaps_last_axes(const pare_node *node)
@@ -37,7 +35,7 @@ static pare_status draft_fused(pare_match *m, pare_node *product, double factor,
     double alpha = pare_dtype_round(PARE_FLOAT, factor * pare_node_float(product, "alpha", 1));
     if (pare_value_dtype(pare_node_output(product, 0)) != PARE_FLOAT)
         return pare_reject(m, "ONNX Runtime only has FusedMatMul for float32");
-    if (fabs(alpha) < 0x1p-16 || fabs(alpha) > 0x1p16)
+    if (!is_moderate(alpha, PARE_FLOAT))
         return pare_reject(m, "a factor of %g could overflow or underflow the sums", alpha);
     if (pare_node_int(product, "transBatchA", 0) || pare_node_int(product, "transBatchB", 0))
         return pare_reject(m, "the product moves a batch axis");

@@ -55,6 +55,13 @@ bool step_of(const pare_value *value, struct step *step)
     return isfinite(number) && isfinite(step->scale);
 }
 
+bool is_moderate(double factor, pare_dtype dtype)
+{
+    if (dtype == PARE_FLOAT16)
+        return fabs(factor) >= 0x1p-8 && fabs(factor) <= 1;
+    return fabs(factor) >= 0x1p-16 && fabs(factor) <= 0x1p16;
+}
+
 struct channels channels_last(const pare_value *value, size_t count)
 {
     int rank = pare_value_rank(value) > 1 ? pare_value_rank(value) : 1;

@@ -13,6 +13,9 @@ struct step {
 
 /* False unless the value is an Add, Sub, Mul or Div with one finite number, or a Neg. */
 bool step_of(const pare_value *value, struct step *step);
+/* Whether the factor may apply to earlier values of this type than it did, or to later ones,
+ * without taking them out of its range. */
+bool is_moderate(double factor, pare_dtype dtype);
 
 /* The axis along which the constants may differ. */
 struct channels {
