@@ -153,6 +153,13 @@ def test_inputs_fit_their_types(check, text):
     check(text)
 
 
+@pytest.mark.parametrize(
+    ("name", "status"), [("FLOAT_to_INT4", 0), ("FLOAT_to_UINT2", 1), ("INT2_to_FLOAT", 1)]
+)
+def test_packed_types_are_exchanged_whole_or_not_at_all(check, name, status):
+    check(judge.load(judge.BACKEND_DATA / f"node/test_cast_{name}/model.onnx"), status=status)
+
+
 def test_a_random_model_is_no_pass_until_its_noise_is_off(check, tmp_path):
     assert 'it is random, as its output "y" differs' in check(NOISE, status=1)
     np.save(tmp_path / "zeros.npy", np.zeros(3, np.float32))

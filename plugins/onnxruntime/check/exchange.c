@@ -17,16 +17,24 @@ static bool ok(const struct exchange *exchange, OrtStatus *status)
     return succeeded(exchange->api, status, exchange->problem);
 }
 
-/* The runtime numbers the element types as ONNX does. */
+/* The runtime numbers the element types as ONNX does up to here. Past it, one number means
+ * different types in different calls, and so different sizes. */
+static bool can_exchange(const struct exchange *exchange, pare_dtype dtype)
+{
+    return dtype <= PARE_FLOAT4E2M1 ||
+           problem_set(exchange->problem, "the check cannot pass 2-bit or float8e8m0 tensors");
+}
+
 static bool send_array(const struct exchange *exchange, const struct array *array, pare_dtype dtype,
                        OrtValue **value)
 {
     const OrtApi *api = exchange->api;
     if (pare_dtype_is_float(array->dtype) && pare_dtype_is_float(dtype))
         array = array_as(exchange->pool, array, dtype);
-    if (!array || !ok(exchange, api->CreateTensorAsOrtValue(
-                                    exchange->allocator, array->dims, (size_t)array->rank,
-                                    (ONNXTensorElementDataType)array->dtype, value)))
+    if (!array || !can_exchange(exchange, array->dtype) ||
+        !ok(exchange,
+            api->CreateTensorAsOrtValue(exchange->allocator, array->dims, (size_t)array->rank,
+                                        (ONNXTensorElementDataType)array->dtype, value)))
         return false;
     if (array->count == 0)
         return true;
@@ -77,6 +85,7 @@ static struct array *new_array_like(const struct exchange *exchange, const OrtVa
     int64_t dims[PARE_MAX_RANK];
     bool is_read =
         ok(exchange, api->GetTensorElementType(info, &dtype)) &&
+        can_exchange(exchange, (pare_dtype)dtype) &&
         ok(exchange, api->GetDimensionsCount(info, &rank)) &&
         (rank <= PARE_MAX_RANK || problem_set(exchange->problem, "an output has too many axes")) &&
         ok(exchange, api->GetDimensions(info, dims, rank));
