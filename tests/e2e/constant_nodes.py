@@ -4,77 +4,12 @@ Each function in MAKERS takes a Draw and returns (operator, inputs, attributes).
 is None is left out, and "outputs" is the number of outputs. Not every node is valid.
 """
 
-import random
-
 import numpy as np
 from onnx import helper
 
-FLOATS = ["float32", "float32", "float64", "float16"]
-INTEGERS = ["int8", "int16", "int32", "int64", "int64", "uint8", "uint16", "uint32", "uint64"]
-NUMBERS = FLOATS + INTEGERS
-EDGE_FLOATS = [0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 1.5, 2.5, 100.0, -100.0, np.inf, -np.inf, np.nan]
+from draws import NUMBERS, ints
+
 MAKERS = []
-
-
-class Draw(random.Random):
-    def __init__(self, seed):
-        super().__init__(seed)
-        self.opset = self.choice([9, 10, 11, 12, 13, 17, 18, 19, 21, 23, 24])
-        self.has_edges = self.random() < 0.4
-
-    def pick(self, *choices):
-        return self.choice(choices)
-
-    def flag(self, since=1):
-        return self.pick(None, 0, 1) if self.opset >= since else None
-
-    def shape(self, least=0, most=4):
-        sizes = [0] * self.has_edges + [1, 2, 3, 4] * 3
-        return [self.choice(sizes) for _ in range(self.randint(least, most))]
-
-    def part_of(self, shape):
-        """A shape that broadcasts to this one."""
-        return [self.pick(size, size, 1) for size in shape[self.randint(0, len(shape)) :]]
-
-    def axis(self, rank):
-        return self.randrange(-rank if self.opset >= 11 else 0, rank)
-
-    def axes(self, rank):
-        axes = self.sample(range(rank), self.randint(1, rank))
-        return [axis - self.pick(0, rank) if self.opset >= 11 else axis for axis in axes]
-
-    def element(self, dtype):
-        is_edge = self.has_edges and self.random() < 0.3
-        if dtype.kind == "f":
-            return self.choice(EDGE_FLOATS) if is_edge else self.gauss(0, 2)
-        if dtype.kind == "b":
-            return self.random() < 0.5
-        limits = np.iinfo(dtype)
-        if is_edge:
-            return self.pick(limits.min, limits.max, limits.max - 1, limits.max // 3, 0)
-        return self.randint(max(limits.min, -7), 7) or 1
-
-    def tensor(self, shape, dtype=None):
-        dtype = np.dtype(dtype or self.choice([*NUMBERS, "bool"]))
-        elements = [self.element(dtype) for _ in range(int(np.prod(shape)))]
-        return np.array(elements, dtype).reshape(shape)
-
-    def reals(self, shape):
-        return self.tensor(shape, "float32")
-
-    def indices(self, shape, size):
-        elements = [self.randint(-size, max(size - 1, 0)) for _ in range(int(np.prod(shape)))]
-        return ints(elements).reshape(shape)
-
-    def operands(self, since, data, **operands):
-        """Inputs and attributes, for operands that are inputs from the opset `since` on."""
-        if self.opset < since:
-            return [data], operands
-        return [data, *(None if value is None else ints(value) for value in operands.values())], {}
-
-
-def ints(values):
-    return np.array(values, np.int64)
 
 
 def maker(function):

@@ -8,7 +8,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import judge
-from constant_nodes import MAKERS, Draw
+from constant_nodes import MAKERS
+from draws import Draw
 
 DRAWS = int(os.environ.get("ONNXPARE_FOLD_DRAWS", "150"))
 ALONE = "--pipeline", "none", "--enable", "fold-constants"
