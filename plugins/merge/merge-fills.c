@@ -6,7 +6,6 @@
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
 #include "support/broadcast.h"
-#include "support/no-op.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -15,10 +14,11 @@ static bool is_single_constant(const pare_value *value)
     return pare_tensor_count(pare_value_constant(value)) == 1;
 }
 
+/* NULL when the node repeats more than one. */
 static pare_value *repeated_number(pare_match *m, const pare_node *fill)
 {
     if (pare_node_is(fill, "Expand"))
-        return pare_node_input(fill, 0);
+        return is_single_constant(pare_node_input(fill, 0)) ? pare_node_input(fill, 0) : NULL;
 
     const pare_tensor *value = pare_node_tensor(fill, "value");
     if (!value)
@@ -29,47 +29,70 @@ static pare_value *repeated_number(pare_match *m, const pare_node *fill)
 }
 
 /* That is an error, but not in a tensor that may have no elements. */
-static bool divides_integers_by_zero(const pare_node *node)
+static bool may_divide_by_zero(const pare_node *node)
 {
     const pare_value *divisor = pare_node_input(node, 1);
     return pare_node_is(node, "Div|Mod") && pare_dtype_is_integer(pare_value_dtype(divisor)) &&
-           is_filled_with(divisor, 0);
+           (!pare_value_constant(divisor) || pare_is_constant_of(divisor, 0));
 }
 
-static pare_status merge(pare_match *m, void *data)
+/* Why the user of `filled` cannot work on its one number instead; else NULL. */
+static const char *find_obstacle(pare_match *m, const pare_value *filled)
 {
-    (void)data;
-    const pare_node *fill = pare_root(m);
-    const pare_value *filled = pare_bound(m, "filled");
-    pare_node *user = pare_only_user(filled);
+    const pare_node *user = pare_only_user(filled);
     size_t count = pare_node_input_count(user);
     if (!pare_node_has_trait(user, PARE_ELEMENTWISE) || pare_node_output_count(user) != 1 ||
         count > MAX_OPERANDS || pare_node_domain(user)[0] != '\0')
-        return pare_reject(m, "the only user must be a standard elementwise operator");
+        return "the only user must be a standard elementwise operator";
     if (!shapes_result(user, pare_use_index(pare_first_use(filled))))
-        return pare_reject(m, "the user's result does not take its shape from this operand");
-    if (divides_integers_by_zero(user))
-        return pare_reject(m, "the user divides by zero");
+        return "the user's result does not take its shape from this operand";
+    if (may_divide_by_zero(user))
+        return "the user may divide an integer by zero";
+    if (!pare_can_emit(m, "Expand", pare_value_dtype(pare_node_output(user, 0))))
+        return "runtimes have no Expand for the type of the result";
 
-    pare_value *result = pare_node_output(user, 0);
-    if (!pare_can_emit(m, "Expand", pare_value_dtype(result)))
-        return pare_reject(m, "runtimes have no Expand for the type of the result");
-    if (pare_node_is(fill, "Expand") && !is_single_constant(pare_node_input(fill, 0)))
-        return pare_reject(m, "the Expand must repeat a single constant");
+    for (size_t i = 0; i < count; i++) {
+        const pare_value *operand = pare_node_input(user, i);
+        if (operand && operand != filled && !is_single_constant(operand))
+            return "the other operands must be single constants";
+    }
+    return NULL;
+}
+
+/* Drafts the user of `filled` anew on `number`, and makes it the root. */
+static pare_value *draft_user(pare_match *m, const pare_value *filled, pare_value *number)
+{
+    pare_node *user = pare_only_user(filled);
+    size_t count = pare_node_input_count(user);
+    pare_value *operands[MAX_OPERANDS];
+    for (size_t i = 0; i < count; i++)
+        operands[i] = pare_node_input(user, i) == filled ? number : pare_node_input(user, i);
 
     pare_focus(m, user);
-    pare_value *operands[MAX_OPERANDS];
-    for (size_t i = 0; i < count; i++) {
-        operands[i] = pare_node_input(user, i);
-        if (operands[i] && operands[i] != filled && !is_single_constant(operands[i]))
-            return pare_reject(m, "the other operands must be single constants");
-        if (operands[i] == filled && !(operands[i] = repeated_number(m, fill)))
-            return pare_reject(m, "the ConstantOfShape must hold one number");
-    }
-
     pare_node *once = pare_new_node(m, pare_node_op(user), operands, count, 1);
     pare_copy_attributes(once, user);
-    pare_bind(m, "number", pare_node_output(once, 0));
+    return pare_node_output(once, 0);
+}
+
+/* A run of such users is taken in one step, however long it is. */
+static pare_status merge(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_value *filled = pare_bound(m, "filled");
+    const char *obstacle = find_obstacle(m, filled);
+    if (obstacle)
+        return pare_reject(m, "%s", obstacle);
+
+    pare_value *number = repeated_number(m, pare_root(m));
+    if (!number)
+        return pare_reject(m, "the node must repeat a single constant");
+
+    do {
+        number = draft_user(m, filled, number);
+        filled = pare_node_output(pare_root(m), 0);
+    } while (!find_obstacle(m, filled));
+
+    pare_bind(m, "number", number);
     return pare_commit_as(m, pare_node_output(pare_emit(m, "all = Expand(number, shape)"), 0));
 }
 

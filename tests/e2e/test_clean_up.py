@@ -46,6 +46,15 @@ def test_a_long_chain_of_no_ops_leaves_one_node(optimize, op):
     assert judge.count(optimize(build(chain(op, 20_000)))) == 1
 
 
+def test_a_long_chain_on_a_repeated_number_is_computed_once(optimize, source, target):
+    steps = " ".join(f"v{i + 1} = Add(v{i}, half)" for i in range(2_000))
+    text = f"""main (float[N] x) => (float[N] v2000) <float half = {{0.5}}>
+        {{ shape = Shape(x) v0 = ConstantOfShape(shape) {steps} }}"""
+
+    assert judge.operators(optimize(judge.parse(text))) == {"Shape": 1, "Expand": 1}
+    judge.assert_equivalent(source, target)
+
+
 def test_a_long_dead_chain_goes(optimize):
     dead = chain("Sin", 20_000)[:-1]
 
