@@ -226,12 +226,26 @@ static const char *check_drafts(pare_match *m, const struct list *drafts)
     return fault;
 }
 
+/* False when the value is unused, and its node stays for the sake of another output. */
+static bool is_worth_replacing(const pare_value *old)
+{
+    size_t uses = 0;
+    for (size_t i = 0; i < pare_node_output_count(old->producer); i++)
+        uses += pare_value_use_count(old->producer->outputs[i]);
+    return old->use_count > 0 || uses == 0;
+}
+
 static bool asks_for_nothing(const struct changes *changes)
 {
+    for (size_t i = 0; i < changes->replaced.count; i++) {
+        if (is_worth_replacing(changes->replaced.items[i]))
+            return false;
+    }
     const struct list *requests[] = {
-        &changes->replaced,     &changes->superseded,   &changes->removed_initializers,
-        &changes->renames,      &changes->declarations, &changes->removed_functions,
-        &changes->output_lists, &changes->input_lists,  &changes->opsets,
+        &changes->superseded,        &changes->removed_initializers,
+        &changes->renames,           &changes->declarations,
+        &changes->removed_functions, &changes->output_lists,
+        &changes->input_lists,       &changes->opsets,
     };
     for (size_t i = 0; i < sizeof requests / sizeof(const struct list *); i++) {
         if (requests[i]->count > 0)
