@@ -8,8 +8,16 @@
 #include <limits.h>
 #include <string.h>
 
-/* Each node searches the imports, so their number is bounded. */
-enum { MAX_OPSETS = 4096 };
+/* These lists are searched by name, again and again, so their lengths are bounded. */
+enum { MAX_OPSETS = 4096, MAX_ATTRIBUTES = 1024 };
+
+static bool check_attribute_count(pare_model *model, const char *owner, size_t count)
+{
+    if (count > MAX_ATTRIBUTES)
+        model_fail(model, "\"%s\" has %zu attributes; the limit is %d", owner, count,
+                   MAX_ATTRIBUTES);
+    return count <= MAX_ATTRIBUTES;
+}
 
 static bool has_name(const void *item, const void *key)
 {
@@ -175,6 +183,8 @@ static bool connect_node(const struct scope *scope, pare_node *node)
         node_connect(node, i, value);
     }
 
+    if (!check_attribute_count(scope->model, pare_node_label(node), proto->n_attribute))
+        return false;
     pare_attribute **attributes =
         arena_array(&scope->model->arena, proto->n_attribute, sizeof(pare_attribute *));
     if (!attributes)
@@ -292,6 +302,9 @@ static bool read_signature(struct scope *scope, const Onnx__FunctionProto *proto
 {
     struct function *function = scope->graph->function;
     struct arena *arena = &scope->model->arena;
+    if (!check_attribute_count(scope->model, scope->graph->name,
+                               proto->n_attribute + proto->n_attribute_proto))
+        return false;
     for (size_t i = 0; i < proto->n_attribute; i++)
         if (!list_push(&function->parameters, arena, proto->attribute[i]))
             return false;

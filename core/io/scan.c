@@ -13,8 +13,6 @@
 #include <string.h>
 
 enum {
-    /* A subgraph takes three messages: a node, an attribute and itself. The rest is for types. */
-    MAX_MESSAGE_DEPTH = 4 * MAX_NESTING,
     /* A message's length is known last, so it gets a varint that is padded to this size. */
     LENGTH_BYTES = 5,
     MAX_SKELETON_BYTES = INT32_MAX
@@ -30,8 +28,8 @@ struct scan {
     pare_model *model;
     struct wire wire;
     struct bytes skeleton;
-    int message_depth;
     int graph_depth;
+    int type_depth;
 
     struct payload payload; /* of the tensor that is being scanned */
     struct bytes pieces;    /* its data, when that comes in more than one field */
@@ -175,14 +173,16 @@ static bool finish_tensor(struct scan *scan)
     return true;
 }
 
+/* Subgraphs and types are the only messages that can hold their own kind. */
 static bool scan_child(struct scan *scan, const ProtobufCMessageDescriptor *parent,
                        const ProtobufCMessageDescriptor *child, const struct wire_field *field)
 {
     bool is_subgraph =
         parent == &onnx__attribute_proto__descriptor && child == &onnx__graph_proto__descriptor;
+    bool is_type = child == &onnx__type_proto__descriptor;
     scan->graph_depth += is_subgraph;
-    scan->message_depth++;
-    if (scan->graph_depth > MAX_NESTING || scan->message_depth > MAX_MESSAGE_DEPTH) {
+    scan->type_depth += is_type;
+    if (scan->graph_depth > MAX_NESTING || scan->type_depth > MAX_NESTING) {
         model_fail(scan->model, "%s are nested more than %d deep, which is the limit",
                    is_subgraph ? "subgraphs" : "types", MAX_NESTING);
         return false;
@@ -195,7 +195,7 @@ static bool scan_child(struct scan *scan, const ProtobufCMessageDescriptor *pare
         return false;
     close_field(scan, value_start);
     scan->graph_depth -= is_subgraph;
-    scan->message_depth--;
+    scan->type_depth -= is_type;
     return true;
 }
 
