@@ -79,7 +79,8 @@ pare_status plugin_open(struct plugin *plugin, struct place place, pare_error **
     if (status == PARE_OK)
         plugin->descriptor = open_resident(plugin->path);
     if (status == PARE_OK && !plugin->descriptor)
-        status = place_error(place, error, "libltdl cannot load %s", plugin->path);
+        status = place_error(place, error, "libltdl cannot load %s; memory may have run out",
+                             plugin->path);
     dlclose(probe);
     return status;
 }

@@ -83,7 +83,8 @@ char *pare_pipeline_text(const pare_pipeline *pipeline, pare_error **error)
         return NULL;
     }
     print_pipeline(&printer, pipeline);
-    if (fclose(printer.stream) != 0 || !text)
+    bool is_whole = !ferror(printer.stream);
+    if (fclose(printer.stream) != 0 || !is_whole || !text)
         printer.status = error_no_memory(error);
     if (printer.status == PARE_OK)
         return text;
