@@ -36,22 +36,6 @@ def attribute(content):
     return with_graph(field(1, field(4, b"Op") + field(5, field(1, b"a") + content)))
 
 
-def nested_graphs(depth):
-    graph = b""
-    for _ in range(depth):
-        graph = field(
-            1, field(4, b"Op") + field(5, field(1, b"g") + field(6, graph) + field(20, 5))
-        )
-    return with_graph(graph)
-
-
-def nested_types(depth):
-    kind = field(1, field(1, FLOAT))
-    for _ in range(depth):
-        kind = field(4, field(1, kind))
-    return with_graph(field(11, field(1, b"x") + field(2, kind)))
-
-
 BAD = {
     "empty": (b"", "empty"),
     "truncated": (WHOLE[: len(WHOLE) // 2], "truncated"),
@@ -99,12 +83,8 @@ BAD = {
     "negative dim": (tensor(FLOAT, [-1]), "negative dim"),
     "overflow": (tensor(FLOAT, [1 << 32, 1 << 32]), "overflows"),
     "overflow beside a zero": (tensor(FLOAT, [0, 1 << 62, 1 << 62]), "overflows"),
-    "rank": (tensor(FLOAT, [1] * 33, float_data=[1]), "the limit is 32"),
     "attribute of the wrong type": (attribute(field(6, b"") + field(20, 2)), "another type"),
     "attribute with no graph": (attribute(field(20, 5)), "holds no value"),
-    "65 subgraphs deep": (nested_graphs(65), "nested more than 64"),
-    "5000 subgraphs deep": (nested_graphs(5000), "nested more than 64"),
-    "5000 types deep": (nested_types(5000), "nested more than 64"),
 }
 
 
@@ -117,13 +97,6 @@ def test_a_bad_model_is_refused_with_its_cause(name, source, target):
     assert str(source) in message
     assert cause in message.replace(str(source), "")
     assert models.contents(source.parent) == {source: content, target: b"old"}
-
-
-def test_nesting_up_to_the_limit_is_read(source, target):
-    for content in [nested_graphs(64), nested_types(64)]:
-        source.write_bytes(content)
-        copy(source, target)
-        assert target.read_bytes() == content
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,111 @@
+"""Whichever call fails, there is an error that names the cause, and no file has changed.
+
+inject.c does the work. Only under AddressSanitizer does each allocation in an arena reach malloc.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from onnx import numpy_helper
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+import judge
+import models
+
+PROGRAMS = judge.ONNXPARE.parent / "tests/faults"
+CASES = sorted((judge.ROOT / "tests/cases").rglob("fire-*.onnxtxt"))
+CASE_STRIDE = int(os.environ.get("ONNXPARE_FAULT_STRIDE", "100"))
+
+MODEL = """<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+g (float[N, 8] x, bool c) => (float[N, 512] y, float[20000] kept, float[N, 8] z)
+  <float scale = {2}, int64[1] first = {0}, int64[1] rest = {-1}> {
+    turned = Transpose(w)
+    product = MatMul(x, turned)
+    sum = Add(product, b)
+    scaled = Mul(sum, scale)
+    shape = Shape(scaled)
+    batch = Gather(shape, first)
+    target = Concat <axis = 0> (batch, rest)
+    y = Reshape(scaled, target)
+    kept = Mul(large, noise)
+    noise = RandomUniform <shape = [1]> ()
+    z = If(c) <then_branch = a () => (float[N, 8] p) { p = local.Twice(x) },
+               else_branch = b () => (float[N, 8] q) { s = Sigmoid(x) q = Mul(x, s) }>
+}
+<domain: "local", opset_import: ["" : 17]>
+Twice (a) => (b) { same = Identity(a) b = Add(same, a) }"""
+
+PIPELINE = """[pipeline]
+include = default
+enable = mine
+[group.mine]
+pass = silu
+[pass.silu]
+plugin = rewrite
+match = y = Mul(x, Sigmoid(x))
+replace = y = com.acme::SiLU(x)
+as-function = yes
+"""
+
+
+def run(program, *arguments, folder):
+    """The number that one of the programs here prints."""
+    command = [PROGRAMS / program, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stderr
+    return int(done.stdout)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """inside.onnx, outside.onnx with its external data, an old output and a pipeline."""
+    model = judge.parse(MODEL)
+    generator = np.random.default_rng(0)
+    for name, shape in {"w": [512, 8], "b": [512], "large": [20000]}.items():
+        weight = generator.random(shape, np.float32)
+        model.graph.initializer.append(numpy_helper.from_array(weight, name))
+    judge.save(model, tmp_path / "inside.onnx")
+    models.save_external(model, tmp_path / "outside.onnx", location="outside.onnx.data")
+    (tmp_path / "old.onnx").write_text("old")
+    (tmp_path / "old.onnx.data").write_text("old data")
+    (tmp_path / "mine.ini").write_text(PIPELINE)
+    return tmp_path
+
+
+@pytest.mark.parametrize("fault", ["read", "disk", "interrupt", "shrink"])
+@pytest.mark.parametrize("target", ["new.onnx", "old.onnx", "the input"])
+@pytest.mark.parametrize("source", ["inside.onnx", "outside.onnx"])
+def test_each_call_on_a_file_may_fail(fault, source, target, folder):
+    target = source if target == "the input" else target
+    assert run("inject", fault, 1, "default", source, target, folder=folder) > 0
+
+
+def test_each_allocation_may_fail(folder):
+    assert run("inject", "memory", 1, "mine.ini", "outside.onnx", "old.onnx", folder=folder) > 0
+
+
+def test_each_allocation_may_fail_while_a_pipeline_loads(tmp_path):
+    (tmp_path / "mine.ini").write_text(PIPELINE.replace("default", "minimal"))
+    assert run("inject", "memory", judge.STRIDE, "mine.ini", folder=tmp_path) > 0
+
+
+@pytest.mark.parametrize(
+    "case", CASES[::CASE_STRIDE], ids=lambda case: f"{case.parent.name}/{case.stem}"
+)
+def test_each_allocation_of_a_pass_may_fail(case, tmp_path):
+    judge.save(onnx.parser.parse_model(case.read_text()), tmp_path / "in.onnx")
+    assert run("inject", "memory", 1, "onnxruntime", "in.onnx", "out.onnx", folder=tmp_path) > 0
+
+
+def test_two_threads_write_what_one_does(folder):
+    paths = [folder / "inside.onnx", folder / "outside.onnx"]
+    for index, case in enumerate(CASES[:: judge.STRIDE]):
+        paths.append(
+            judge.save(onnx.parser.parse_model(case.read_text()), folder / f"{index}.onnx")
+        )
+    assert run("threads", "onnxruntime", *paths, folder=folder) == len(paths)
