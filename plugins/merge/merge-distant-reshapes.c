@@ -4,6 +4,7 @@
  * a constant along a last axis that stays. Only the second reshape is then needed.
  */
 #include "support/broadcast.h"
+#include "support/copy.h"
 #include "support/target.h"
 
 enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3, FIRST_BROADCASTING_OPSET = 7 };
@@ -52,10 +53,7 @@ static pare_value *draft_on(pare_match *m, const pare_node *node, pare_value *va
                                             pare_node_output(reshape, 0)))
             return NULL;
     }
-    pare_node *draft =
-        pare_new_node(m, pare_node_op(node), operands, pare_node_input_count(node), 1);
-    pare_copy_attributes(draft, node);
-    return pare_node_output(draft, 0);
+    return pare_node_output(draft_copy(m, node, operands), 0);
 }
 
 static pare_status merge(pare_match *m, void *data)

@@ -6,6 +6,7 @@
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
 #include "support/broadcast.h"
+#include "support/copy.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -69,9 +70,7 @@ static pare_value *draft_user(pare_match *m, const pare_value *filled, pare_valu
         operands[i] = pare_node_input(user, i) == filled ? number : pare_node_input(user, i);
 
     pare_focus(m, user);
-    pare_node *once = pare_new_node(m, pare_node_op(user), operands, count, 1);
-    pare_copy_attributes(once, user);
-    return pare_node_output(once, 0);
+    return pare_node_output(draft_copy(m, user, operands), 0);
 }
 
 /* A run of such users is taken in one step, however long it is. */

@@ -1,6 +1,7 @@
 #include "support/layout.h"
 
 #include "support/axis-set.h"
+#include "support/copy.h"
 #include "support/slice.h"
 
 enum { FIRST_BROADCASTING_OPSET = 7, MAX_PADS = 2 * PARE_MAX_RANK };
@@ -95,8 +96,7 @@ pare_node *draft_permuted(pare_match *m, const pare_node *node,
     for (size_t i = 0; i < count; i++)
         inputs[i] = pare_node_input(node, i);
 
-    pare_node *draft = pare_new_node(m, pare_node_op(node), inputs, count, 1);
-    pare_copy_attributes(draft, node);
+    pare_node *draft = draft_copy(m, node, inputs);
     struct permutation places = permutation_inverse(permutation);
     if (pare_node_is(node, "Pad"))
         permute_pads(draft, node, permutation);

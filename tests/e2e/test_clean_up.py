@@ -55,6 +55,20 @@ def test_a_long_chain_on_a_repeated_number_is_computed_once(optimize, source, ta
     judge.assert_equivalent(source, target)
 
 
+def test_nodes_that_move_to_another_shape_keep_their_names(optimize):
+    text = """main (float[2,3] x, float[2,3] z) => (float[2,3] y, float[3,2] sum)
+        <int64[1] flat = {6}, int64[2] back = {2, 3}>
+        {
+            a = Reshape(x, flat)  [first] b = Sin(a)  [second] c = Cos(b)  y = Reshape(c, back)
+            p = Transpose(x)  q = Transpose(z)  [third] sum = Add(p, q)
+        }"""
+
+    names = {node.op_type: node.name for node in optimize(judge.parse(text)).graph.node}
+
+    assert [names.pop(op) for op in ("Sin", "Cos", "Add")] == ["first", "second", "third"]
+    assert list(names) == ["Transpose"]
+
+
 def test_a_long_dead_chain_goes(optimize):
     dead = chain("Sin", 20_000)[:-1]
 
