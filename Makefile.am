@@ -16,7 +16,7 @@ strict_ldflags = -Wl,-z,defs
 endif
 
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap .ci/install-packages
+EXTRA_DIST = LICENSE README.md bootstrap .ci/install-packages
 noinst_LTLIBRARIES =
 
 include core/local.am

@@ -57,6 +57,27 @@ def test_every_example_runs_without_a_warning(page, tmp_path):
     judge.session(tmp_path / "out.onnx")
 
 
+def test_the_example_of_pattern_text_matches(optimize):
+    (example,) = re.findall(r"^```\n(.*?)^```", page_text("patterns.md"), re.MULTILINE | re.DOTALL)
+    lines = [f"match={line}" for line in example.splitlines()] + [
+        "replace=y = acme::Fused(x, w, b)"
+    ]
+    settings = [f"--set=rewrite.{line}" for line in lines]
+    model = optimize(
+        MODEL.replace("Sigmoid", "Relu").replace("Mul(features, s)", "Neg(s)"),
+        "--enable",
+        "rewrite",
+        *settings,
+    )
+    assert judge.operators(model) == {"Fused": 1, "Neg": 1}
+
+
+def test_the_plugin_page_names_only_what_the_headers_declare():
+    headers = "".join(path.read_text() for path in judge.ROOT.glob("include/onnxpare/*.h"))
+    names = re.compile(r"\bpare_\w+", re.IGNORECASE)
+    assert set(names.findall(page_text("man/onnxpare-plugin.3"))) <= set(names.findall(headers))
+
+
 @pytest.mark.parametrize("page", ["usage.md", "man/onnxpare.1"])
 def test_the_manual_names_every_flag_and_no_other(page):
     named = set(re.findall(r"--[a-z][a-z-]+", page_text(page)))
