@@ -36,8 +36,8 @@ static bool is_dynamic(const pare_type *type)
 /* Whether inference could do no more than repeat the declaration. */
 static bool rests_on_declaration(const pare_value *value)
 {
-    return pare_value_is_input(value) ||
-           (pare_value_producer(value) && !pare_node_is_inferred(pare_value_producer(value)));
+    const pare_node *producer = pare_value_producer(value);
+    return producer ? !pare_node_is_inferred(producer) : !pare_value_constant(value);
 }
 
 static void reserve(struct writer *w, const pare_value *value)
@@ -164,7 +164,9 @@ static const pare_type *best_declaration(struct writer *w, const pare_value *val
 static void declare(struct writer *w, pare_value *value)
 {
     const pare_type *type = best_declaration(w, value);
-    if (type == pare_value_declared_type(value))
+    /* Before IR 4 a constant is declared as an input, and as an output may say otherwise. */
+    bool is_declared_twice = pare_value_is_input(value) && pare_value_is_output(value);
+    if (type == pare_value_declared_type(value) && !is_declared_twice)
         return;
     pare_declare(w->m, value, type);
     w->has_changes = true;
