@@ -16,7 +16,7 @@ FLOATS = ("float32",) * 8 + ("float16", "float64")
 INTEGERS = ("int64", "int64", "int32", "int32", "int8", "uint8", "int16", "uint32")
 NUMBERS = FLOATS * 2 + INTEGERS
 ANY = (*NUMBERS, "bool", "bool")
-OPSETS = (*range(7, 25), 13, 17, 18, 20, 23, 24, 24, 24)
+OPSETS = (*range(7, 25), 13, 17, 18, 20, 23, 24, 24, 24, 24, 24)
 MOST_ELEMENTS = 1500
 
 # These give the same bits however they are rewritten, also on floats.

@@ -4,12 +4,13 @@ import importlib
 import pkgutil
 from dataclasses import dataclass
 
-import motifs
 import onnx
+from onnx import helper
+
+import motifs
 from builder import Builder, Value
 from motifs.control import declare
 from mutations import mutate
-from onnx import helper
 from variants import vary
 
 for module in pkgutil.iter_modules(motifs.__path__):

@@ -84,7 +84,7 @@ def mutate(g, model):
     # Nothing would notice that a branch which is not taken has become invalid.
     if "If" in judge.operators(model) or model.functions or not judge.count(model):
         return False
-    # onnxruntime joins empty tensors whose shapes do not fit, and gives unset memory.
+    # Where a dim is 0, nothing would notice that a Reshape now copies another size for it.
     g.runs -= {2, 3}
     for _ in range(6):
         mutant = onnx.ModelProto()

@@ -4,9 +4,10 @@ import math
 from functools import reduce
 
 import numpy as np
+from onnx import numpy_helper
+
 from builder import INTEGERS, Unfit, Value, element_type
 from computed import axis_form, size_list, size_tensor
-from onnx import numpy_helper
 from sizes import Size, each, is_fixed, replaced
 
 END = 2**63 - 1

@@ -14,11 +14,11 @@ class Refusal(Exception):
     """The optimizer gave an error."""
 
 
-def by_command(data, flags):
+def by_command(data, flags, more_flags=()):
     with tempfile.TemporaryDirectory() as folder:
         model, report = Path(folder, "model.onnx"), Path(folder, "report.json")
         model.write_bytes(data)
-        arguments = [model, model, "-q", "--verify-each", "--report", report, *flags]
+        arguments = [model, model, "-q", "--verify-each", "--report", report, *flags, *more_flags]
         done = judge.run(*arguments, status=None)
         if done.returncode or done.stderr:
             raise Refusal(f"status {done.returncode}: {done.stderr}")

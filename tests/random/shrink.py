@@ -2,16 +2,15 @@
 
 import copy
 import json
-import re
 from dataclasses import replace
 
 import onnx
-from builder import element_type
 from onnx import helper, numpy_helper
-from trial import trial
-from variants import subgraphs
 
 import judge
+from builder import element_type
+from trial import trial
+from variants import subgraphs
 
 
 def keep_only(items, wanted):
@@ -139,7 +138,7 @@ def shrink(sample, optimize, kind):
 
 
 def spell_out_tensors(body):
-    """The printer leaves out raw data."""
+    """The printer leaves out raw data, and that of float16, whose bits pass as uint16."""
     tensors = list(getattr(body, "initializer", []))
     for node in body.node:
         tensors += [attribute.t for attribute in node.attribute if attribute.HasField("t")]
@@ -148,13 +147,15 @@ def spell_out_tensors(body):
     for tensor in tensors:
         array = numpy_helper.to_array(tensor)
         tensor.CopyFrom(helper.make_tensor(tensor.name, tensor.data_type, array.shape, array))
+        if tensor.data_type == tensor.FLOAT16:
+            tensor.data_type = tensor.UINT16
 
 
 def as_case(sample, why):
     model = copy.deepcopy(sample.model)
     for body in (model.graph, *model.functions):
         spell_out_tensors(body)
-    lines = [f"# why: {' '.join(why.split())[:300]}"]
+    lines = [f"# why: {' '.join(why.split())}"]
     lines += [f"# args: {' '.join(sample.flags)}"] if sample.flags else []
     for feed in sample.feeds.values():
         dims = {
@@ -166,4 +167,5 @@ def as_case(sample, why):
         }
         lines.append("# dims:" + "".join(f" {name}={size}" for name, size in dims.items()))
         lines += [f"# feed: {k}={json.dumps(v.tolist())}" for k, v in feed.items() if v.size]
-    return "\n".join([*lines, re.sub(r"\n+", "\n", onnx.printer.to_text(model)), ""])
+    text = onnx.printer.to_text(model).replace("uint16", "float16")
+    return "\n".join([*lines, text, ""])

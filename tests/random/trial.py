@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import onnx
-from optimizers import Refusal
-from sizes import at
+from onnx.reference import ReferenceEvaluator
 
 import judge
+from optimizers import Refusal
+from sizes import at
 
 
 class Finding(Exception):
@@ -42,22 +43,38 @@ def reference_runs(sample, session):
     return results
 
 
-def tolerance_in(sample, run):
-    """Relative to the largest magnitude in an output, or to 1. None where sums may overflow."""
-    if run == sample.extreme_run:
-        return None
-    return 3e-2 if any(value.dtype == "float16" for value in sample.values.values()) else 2e-4
+def distance(a, b):
+    return np.abs(a.astype(np.float64) - b.astype(np.float64)).max(initial=0)
 
 
-def agree(want, got, is_exact, tolerance):
+def rounding_noise(sample, run, index, epsilon):
+    """How far an output of the original moves when its inputs change in the last place."""
+    generator, session = np.random.default_rng(0), judge.session(sample.model)
+
+    def jittered(array):
+        if array.dtype.kind != "f":
+            return array
+        return np.asarray(
+            array * generator.uniform(1 - epsilon, 1 + epsilon, array.shape), array.dtype
+        )
+
+    feed = sample.feeds[run]
+    feeds = [feed, *({name: jittered(array) for name, array in feed.items()} for _ in range(4))]
+    first, *others = (session.run(None, feed)[index] for feed in feeds)
+    return max(distance(first, other) for other in others)
+
+
+def agree(sample, run, index, want, got):
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         return False
-    if is_exact:
+    if sample.values[sample.model.graph.output[index].name].is_exact:
         return np.array_equal(want, got, equal_nan=want.dtype.kind == "f")
-    if tolerance is None or not np.isfinite(want).all():
+    if run == sample.extreme_run or not np.isfinite(want).all():
         return True
-    want, got = want.astype(np.float64), got.astype(np.float64)
-    return np.abs(want - got).max(initial=0) <= tolerance * np.abs(want).max(initial=1)
+    is_coarse = any(value.dtype == "float16" for value in sample.values.values())
+    tolerance, epsilon = (2e-2, 2**-10) if is_coarse else (1e-4, 2**-23)
+    excess = distance(want, got) - tolerance * np.abs(want).max(initial=1)
+    return excess <= 0 or excess <= 8 * rounding_noise(sample, run, index, epsilon)
 
 
 def compare(sample, optimized, wanted):
@@ -74,19 +91,31 @@ def compare(sample, optimized, wanted):
         raise Finding("invalid", "the inputs or the outputs changed")
 
     for run, outputs in wanted.items():
-        tolerance = tolerance_in(sample, run)
         try:
             results = session.run(None, sample.feeds[run])
         except Exception as error:
             raise Finding("fails", f"run {run}: {error}") from error
-        for port, want, got in zip(model.graph.output, outputs, results):
-            if not agree(want, got, sample.values[port.name].is_exact, tolerance):
+        for index, (port, want, got) in enumerate(zip(graph.output, outputs, results)):
+            if not agree(sample, run, index, want, got):
                 raise Finding("wrong", f"run {run}: {port.name} is {got!r}, not {want!r}")
 
 
 def interface(model, weights):
     outputs = [(port.name, port.type.tensor_type.elem_type) for port in model.graph.output]
     return [port for port in model.graph.input if port.name not in weights], outputs
+
+
+def joins_misfits(sample):
+    """onnxruntime's Concat lets an empty operand have any shape, and then gives unset memory.
+
+    The specification forbids that, and onnx's reference evaluator refuses it.
+    """
+    try:
+        for feed in sample.feeds.values():
+            ReferenceEvaluator(sample.model).run(None, feed)
+    except Exception as error:
+        return "except for the concatenation axis must match" in str(error)
+    return False
 
 
 def trial(sample, optimize):
@@ -107,5 +136,7 @@ def trial(sample, optimize):
     except Refusal as refusal:
         outcome.finding = ("crash", str(refusal))
     except Finding as finding:
+        if sample.is_mutant and joins_misfits(sample):
+            return Outcome(unusable="the operands of a Concat do not fit")
         outcome.finding = finding.args
     return outcome

@@ -2,11 +2,11 @@
 
 import itertools
 
-from builder import element_type
 from onnx import helper
-from sizes import at
 
 import judge
+from builder import element_type
+from sizes import at
 
 
 def subgraphs(node):

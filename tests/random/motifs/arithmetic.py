@@ -4,6 +4,7 @@ import math
 
 from builder import ANY, FLOATS, INTEGERS, NUMBERS
 from computed import axis_form
+from motifs import motif
 from ops import (
     COMPARISONS,
     add,
@@ -24,8 +25,6 @@ from ops import (
     where,
 )
 from sizes import each
-
-from motifs import motif
 
 REDUCTIONS = ("ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceProd")
 
@@ -121,7 +120,7 @@ def casts(g):
     return x
 
 
-@motif(2)
+@motif(3)
 def choice(g):
     x = g.pick(NUMBERS + INTEGERS, where=is_exact)
     other = partner(g, x)
@@ -156,7 +155,7 @@ def factors(g):
     return x
 
 
-@motif()
+@motif(2)
 def inverse_operand(g):
     x = g.pick(NUMBERS)
     other = partner(g, x)
@@ -182,7 +181,7 @@ def gelu_gate(g, x):
     return add(g, g.node("Tanh", inner), 1)
 
 
-@motif(4)
+@motif(5)
 def gelu(g):
     x = g.pick(FLOATS)
     if g.chance(0.5):

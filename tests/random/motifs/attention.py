@@ -3,10 +3,14 @@
 import math
 
 from builder import FLOATS, Unfit
+from motifs import motif
+from motifs.arithmetic import factor
+from motifs.layers import gemm, has_columns, linear
 from ops import (
     add,
     binary,
     concat,
+    expand,
     flatten,
     gather,
     matmul,
@@ -17,11 +21,9 @@ from ops import (
     split,
     squeeze,
     transpose,
+    unsqueeze,
 )
-
-from motifs import motif
-from motifs.arithmetic import factor
-from motifs.layers import gemm, has_columns, linear
+from sizes import replaced
 
 
 def scaled(g, x):
@@ -66,7 +68,7 @@ def sibling_products(g):
     return [layer(g, x, g.randint(1, 3), **options) for _ in range(g.randint(2, 4))]
 
 
-@motif()
+@motif(2)
 def flattened_product(g):
     x = g.pick(FLOATS, (2, 3, 4), has_columns)
     kept = x.rank - (2 if x.rank > 2 and isinstance(x.shape[-2], int) and g.chance(0.3) else 1)
@@ -75,6 +77,16 @@ def flattened_product(g):
     y = gemm(g, rows, g.randint(1, 4), is_plain=True)
     leading = x.shape[:kept][:: -1 if g.chance(0.1) else 1]
     return reshape(g, y, [*leading, y.shape[1]])
+
+
+@motif(2)
+def repeated_heads(g):
+    x = g.pick(ranks=(2, 3, 4))
+    axis, times = g.randrange(x.rank - 1), g.one_of(2, 2, 3, g.random_size())
+    place = axis + 1 if g.chance(0.8) else axis
+    widened = unsqueeze(g, x, [place])
+    stretched = expand(g, widened, replaced(widened.shape, place, times))
+    return reshape(g, stretched, replaced(x.shape, axis, x.shape[axis] * times))
 
 
 @motif()

@@ -3,15 +3,15 @@
 import math
 
 import onnx
-from builder import FLOATS, NUMBERS, Unfit, element_type
-from computed import shape_of, size_value
 from onnx import helper
-from ops import cast, concat, unsqueeze
-from sizes import each, in_runs, replaced
 
 import judge
+from builder import FLOATS, NUMBERS, Unfit, element_type
+from computed import shape_of, size_value
 from motifs import grow, motif
 from motifs.shapes import size_test
+from ops import cast, concat, unsqueeze
+from sizes import each, in_runs, replaced
 
 DEEPEST = 3
 

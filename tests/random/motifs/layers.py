@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
+
 from builder import FLOATS, Unfit
 from computed import axis_form
-from ops import add, binary, cast, div, fill, matmul, mul, pad, partner, reduction, sub, transpose
-from sizes import each, is_fixed
-
 from motifs import motif
 from motifs.arithmetic import clamp, factor, reciprocal
+from ops import add, binary, cast, div, fill, matmul, mul, pad, partner, reduction, sub, transpose
+from sizes import each, is_fixed
 
 
 def has_channels(value):
@@ -201,7 +201,8 @@ def gemm(g, x, columns, is_plain=False):
     flips = [0 if is_plain else int(g.chance(0.2)), g.randint(0, 1)]
     rows, depth = x.shape[:: -1 if flips[0] else 1]
     shape = [depth, columns][:: -1 if flips[1] else 1]
-    operands = [g.weights(x.dtype, shape) if is_fixed(depth) else g.like(x.dtype, shape)]
+    is_constant = is_fixed(depth) and g.chance(0.85)
+    operands = [g.weights(x.dtype, shape) if is_constant else g.like(x.dtype, shape)]
     if g.opset < 11 or g.chance(0.6):
         shapes = [[columns]] * 3 + [[], [1, columns]] + [[rows, 1]] * is_fixed(rows)
         operands.append(bias(g, x.dtype, g.choice(shapes)))
@@ -253,13 +254,15 @@ def spelled_out_norm(g):
     def mean(value):
         return reduction(g, "ReduceMean", value, [0] if g.misses() else axes)
 
-    centre = mean(x) if g.chance(0.6) else None
+    centre = mean(x) if g.chance(0.3 if g.opset >= 23 else 0.8) else None
     centred = sub(g, x, centre) if centre else x
     square = g.node("Mul", centred, centred) if g.chance(0.4) else binary(g, "Pow", centred, 2)
     deviation = g.node("Sqrt", add(g, mean(square), g.one_of(0.01, 0.25)))
     scale, shift = (g.weights(x.dtype, [x.shape[-1]]) for _ in range(2))
-    if centre and g.chance(0.2):
+    if g.chance(0.25):
         gain = mul(g, reciprocal(g, deviation), scale)
+        if not centre or g.chance(0.4):
+            return mul(g, centred, gain)
         return add(g, mul(g, x, gain), sub(g, shift, mul(g, centre, gain)))
     y = div(g, centred, deviation) if g.chance(0.6) else mul(g, centred, reciprocal(g, deviation))
     if y.dtype != narrow:
@@ -282,7 +285,7 @@ def layer_norm(g):
     return g.one_of(add, mul)(g, y, g.like(x.dtype, shape)) if g.chance(0.3) else affine(g, y, -1)
 
 
-@motif(2)
+@motif(3)
 def residual_norm(g):
     x = g.pick(FLOATS, [3], has_columns)
     row = [x.shape[-1]]

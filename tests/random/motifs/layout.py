@@ -3,8 +3,11 @@
 import math
 
 import numpy as np
+
 from builder import ANY, FLOATS, NUMBERS, Unfit
 from computed import axis_form, size_list, size_tensor, size_value
+from motifs import motif
+from motifs.arithmetic import REDUCTIONS, elementwise
 from ops import (
     END,
     concat,
@@ -22,9 +25,6 @@ from ops import (
     unsqueeze,
 )
 from sizes import each, is_fixed, replaced
-
-from motifs import motif
-from motifs.arithmetic import REDUCTIONS, elementwise
 
 SOME_AXES = range(1, 5)
 
@@ -71,7 +71,7 @@ def any_slice(g, x):
 
 
 def any_pad(g, x, mode="constant", value=None):
-    amounts = g.one_of([0], [0, 0, 1, 2], [0, 0, 1, 2], [0, 0, 1, -1])
+    amounts = g.one_of([0], [0, 1], [0, 1, 2], [0, 0, 1, 2], [0, 0, 1, -1])
     return pad(g, x, g.choices(amounts, k=x.rank), g.choices(amounts, k=x.rank), mode, value)
 
 
@@ -173,12 +173,12 @@ def slices(g):
     return [any_slice(g, x) for _ in range(g.one_of(0, 1, 1, 1, 2))] or x
 
 
-@motif(2)
+@motif(3)
 def pads(g):
     x = g.pick(NUMBERS, SOME_AXES)
     mode = g.one_of("constant", "constant", "edge", "reflect", g.since(19, "wrap") or "edge")
     value = g.one_of(None, 0.0, 2.0)
-    for _ in range(g.randint(1, 2)):
+    for _ in range(g.one_of(1, 2, 2, 2, 3)):
         x = any_pad(g, x, mode, 1.0 if g.misses() else value)
     return x
 
@@ -199,7 +199,7 @@ def cut_and_join(g):
     return concat(g, g.one_of(parts + extra, extra + parts), axis)
 
 
-@motif()
+@motif(2)
 def roll(g):
     leading = [g.random_size() for _ in range(g.randint(0, 1))]
     x = g.like(g.choice(ANY), [*leading, g.randint(2, 4), 64])
@@ -282,7 +282,7 @@ def repeats(g):
     return g.node("Tile", x, size_tensor(g, counts), shape=shape)
 
 
-@motif()
+@motif(2)
 def resize(g):
     x = g.pick(FLOATS[:-1], [4])
     g.require(each(bool, math.prod(x.shape)))
@@ -324,7 +324,7 @@ def built_sequence(g):
     return g.node("ConcatFromSequence", sequence, shape=shape, axis=axis_form(g, axis, x.rank))
 
 
-@motif()
+@motif(2)
 def split_sequence(g):
     x = g.pick(ranks=SOME_AXES)
     axis = g.randrange(x.rank)
@@ -341,4 +341,12 @@ def split_sequence(g):
     form = axis_form(g, axis, x.rank)
     sequence = g.node("SplitToSequence", x, split=operand, axis=form, keepdims=keeps)
     shapes = [replaced(x.shape, axis, *[length] * keeps) for length in lengths]
+    if g.chance(0.3):
+        along = axis if g.chance(0.7) or len(set(lengths)) > 1 else g.randrange(x.rank)
+        if keeps:
+            shape = replaced(shapes[0], along, sum(shape[along] for shape in shapes))
+        else:
+            shape = (*shapes[0][:along], len(shapes), *shapes[0][along:])
+        form = axis_form(g, along, x.rank)
+        return g.node("ConcatFromSequence", sequence, shape=shape, axis=form, new_axis=1 - keeps)
     return [element_at(g, sequence, shapes) for _ in range(g.randint(1, 3))]

@@ -2,12 +2,13 @@
 
 import math
 
+import numpy as np
+
 from builder import FLOATS, NUMBERS
 from computed import as_list, axis_form, read_dim, shape_of, size_list, size_tensor
+from motifs import motif
 from ops import cast, expand, fill, slice_, where
 from sizes import RUNS, Size, at, each, is_fixed, replaced
-
-from motifs import motif
 
 
 def quotient(a, b):
@@ -65,8 +66,11 @@ def size_expression(g, depth):
         return cast(g, cast(g, a, g.one_of("int32", "float32", "float64")), "int64"), first
     if kind == 5:
         op, function = g.one_of(("Floor", math.floor), ("Ceil", math.ceil), ("Identity", int))
-        half = g.node("Mul", cast(g, a, "float32"), g.constant(0.5, "float32"))
-        return cast(g, g.node(op, half), "int64"), each(lambda n: function(n / 2), first)
+        up, down = (np.float32(g.one_of(0.5, 1, 2, 3, 7, 0.7)) for _ in range(2))
+        product = g.node("Mul", cast(g, a, "float32"), g.constant(up, "float32"))
+        scaled = g.node("Div", product, g.constant(down, "float32"))
+        sizes = each(lambda size: function(np.float32(size) * up / down), first)
+        return cast(g, g.node(op, scaled), "int64"), sizes
     b, second = size_expression(g, g.randrange(depth))
     if kind == 6:
         condition, holds = size_test(g, 0)
