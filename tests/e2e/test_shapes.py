@@ -302,6 +302,31 @@ def test_a_pool_over_an_empty_axis_is_unknown(infer):
     assert dims["y"] == [0, 1, "size_0"]
 
 
+def test_a_resize_that_keeps_the_ratio_along_a_negative_axis_is_unknown(infer):
+    dims = infer(
+        """g (float[1, 3] x) => (float[?, ?] y) <int64[2] sizes = {1, 4}>
+        { y = Resize<axes = [-1, 0], keep_aspect_ratio_policy = "not_smaller">(x, , , sizes) }"""
+    )
+    assert dims["y"] == ["size_0", "size_1"]
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        'Einsum<equation = "ijk,kji->ijk">(x, x)',
+        "ConvTranspose<output_shape = [7], pads = [0, 0]>(line, kernel)",
+        "STFT(x, four, , four)",
+    ],
+)
+def test_nothing_is_declared_that_the_checker_would_infer_otherwise(optimize, node):
+    model = judge.parse(
+        f"""g (float[2, 8, 1] x, float[1, 1, 8] line, float[1, 1, 1] kernel) => (int64 y)
+        <int64 four = {{4}}> {{ t = {node} y = Size(t) }}"""
+    )
+    onnx.checker.check_model(model, full_check=True)
+    onnx.checker.check_model(optimize(model, *ALONE), full_check=True)
+
+
 @pytest.mark.parametrize(("factor", "size"), [(1000003, 3000), (70000, 32000)])
 def test_a_product_that_wraps_in_32_bits_has_no_contents(optimize, source, target, factor, size):
     optimize(

@@ -47,6 +47,14 @@ static bool skip(struct equation *e, const char *text)
     return true;
 }
 
+/* ONNX's checker keeps a letter's first size, also where runtimes broadcast it. */
+static pare_dim joint_size(pare_dim first, pare_dim next)
+{
+    if (!pare_dim_is_known(first) || (pare_dim_is(first, 1) && !pare_dim_is(next, 1)))
+        return pare_dim_unknown();
+    return pare_dim_broadcast(first, next);
+}
+
 static pare_status read_operand(pare_inference *c, struct equation *e, struct shape shape)
 {
     struct subscripts s = read_subscripts(e);
@@ -64,7 +72,7 @@ static pare_status read_operand(pare_inference *c, struct equation *e, struct sh
             continue;
         }
         pare_dim size = shape_at(&shape, axis++);
-        e->sizes[letter] = e->uses[letter]++ ? pare_dim_broadcast(e->sizes[letter], size) : size;
+        e->sizes[letter] = e->uses[letter]++ ? joint_size(e->sizes[letter], size) : size;
     }
     return shape_broadcast(c, &e->ellipsis, &ellipsis);
 }

@@ -69,13 +69,23 @@ static bool resize_in_proportion(struct shape *shape, const struct shape *target
     return true;
 }
 
+/* ONNX Runtime leaves such an axis out when it keeps the aspect ratio. */
+static bool has_negative_axis(const pare_node *node, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (listed_int(node, "axes", i, 0) < 0)
+            return true;
+    }
+    return false;
+}
+
 static void resize_by_sizes(const pare_node *node, struct shape *shape, const int64_t *axes,
                             int count)
 {
     struct shape targets = shape_of_operand(node, "sizes");
     bool not_larger = has_mode(node, "keep_aspect_ratio_policy", "not_larger");
     bool keeps_ratio = not_larger || has_mode(node, "keep_aspect_ratio_policy", "not_smaller");
-    if (targets.rank == count && keeps_ratio &&
+    if (targets.rank == count && keeps_ratio && !has_negative_axis(node, count) &&
         resize_in_proportion(shape, &targets, axes, not_larger))
         return;
 

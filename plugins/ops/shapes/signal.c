@@ -47,6 +47,9 @@ static pare_status infer_stft(pare_inference *c, const pare_node *node)
     pare_dim moves = pare_dim_floor_div(room, dim_of_operand(node, "frame_step"));
 
     struct shape shape = {2, {dim_of_input(node, 0, 0), pare_dim_add(moves, pare_dim_of(1))}};
+    /* ONNX's checker takes another default than its specification. */
+    if (!pare_node_attribute(node, "onesided"))
+        length = pare_dim_unknown();
     shape_push(&shape, pare_node_int(node, "onesided", 1) ? one_sided(length) : length);
     shape_push(&shape, pare_dim_of(2));
     return infer_result(c, node, &shape);

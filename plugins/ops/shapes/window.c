@@ -168,12 +168,25 @@ static pare_dim transposed_size(const pare_node *node, const struct window *wind
     return extra == 0 && pare_dim_at_most(same, full) == PARE_YES ? same : pare_dim_unknown();
 }
 
+/* ONNX's checker gives the result too few axes when it is asked to be smaller than the input. */
+static bool is_asked_to_shrink(const pare_node *node)
+{
+    struct shape asked = shape_of_operand(node, "output_shape");
+    for (int i = 0; i < asked.rank; i++) {
+        if (pare_dim_less(asked.dims[i], dim_of_input(node, 0, i + 2)) == PARE_YES)
+            return true;
+    }
+    return false;
+}
+
 static pare_status infer_conv_transpose(pare_inference *c, const pare_node *node)
 {
     struct shape kernel = kernel_of(node, 1);
     pare_dim groups = pare_dim_of(pare_node_int(node, "group", 1));
     pare_dim channels = pare_dim_mul(dim_of_input(node, 1, 1), groups);
     struct shape shape = windowed_shape(node, &kernel, channels, transposed_size);
+    if (is_asked_to_shrink(node))
+        shape.rank = PARE_UNKNOWN;
     return infer_result(c, node, &shape);
 }
 
