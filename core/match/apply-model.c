@@ -12,10 +12,13 @@ static pare_status unlist_initializers(pare_graph *graph, void *data)
     size_t kept = 0;
     for (size_t i = 0; i < graph->input_count; i++) {
         pare_value *input = graph->inputs[i];
-        if (input->is_initializer)
-            input->is_input = false;
-        else
+        if (!input->is_initializer) {
             graph->inputs[kept++] = input;
+            continue;
+        }
+        input->is_input = false;
+        /* Its declaration was read from the input, and the output's may differ. */
+        input->redeclared |= input->output_uses > 0;
     }
     graph->input_count = kept;
     return PARE_OK;

@@ -164,9 +164,7 @@ static const pare_type *best_declaration(struct writer *w, const pare_value *val
 static void declare(struct writer *w, pare_value *value)
 {
     const pare_type *type = best_declaration(w, value);
-    /* Before IR 4 a constant is declared as an input, and as an output may say otherwise. */
-    bool is_declared_twice = pare_value_is_input(value) && pare_value_is_output(value);
-    if (type == pare_value_declared_type(value) && !is_declared_twice)
+    if (type == pare_value_declared_type(value))
         return;
     pare_declare(w->m, value, type);
     w->has_changes = true;
