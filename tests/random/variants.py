@@ -1,12 +1,12 @@
-"""Changes to a finished model. Each happens to some models, and must make no difference."""
+"""Changes to a finished model. Each happens to some models, and leaves them valid."""
 
 import itertools
 
-from onnx import helper
+from onnx import helper, numpy_helper
 
 import judge
 from builder import element_type
-from sizes import at
+from sizes import at, is_fixed
 
 
 def subgraphs(node):
@@ -42,6 +42,24 @@ def add_stale_shapes(g, graph):
             graph.value_info.append(helper.make_tensor_value_info(value.name, dtype, shape))
 
 
+def freeze_inputs(g, graph):
+    """Turn inputs of fixed shapes into constants, so that whole motifs fold."""
+    free = {value.name for value in g.scope.values if all(map(is_fixed, value.shape))}
+    for port in [port for port in graph.input if port.name in free]:
+        graph.initializer.append(numpy_helper.from_array(g.feeds[0][port.name], port.name))
+        graph.input.remove(port)
+        for run in g.runs:
+            del g.feeds[run][port.name]
+
+
+def pin_dims(g, graph):
+    """Keep only the first run, and declare its sizes."""
+    g.runs = {0}
+    for port in graph.input:
+        for dim, size in zip(port.type.tensor_type.shape.dim, g.feeds[0][port.name].shape):
+            dim.dim_value = size
+
+
 def lower_to_ir_3(model):
     """There, every initializer is listed as an input, and is still a constant."""
     model.ir_version = 3
@@ -54,6 +72,10 @@ def vary(g, model):
     if g.chance(0.5):
         for body in (model.graph, *model.functions):
             reuse_names(body)
+    if g.chance(0.1):
+        pin_dims(g, model.graph)
+    if g.chance(0.1):
+        freeze_inputs(g, model.graph)
     if g.chance(0.05):
         add_stale_shapes(g, model.graph)
     has_defaults = any(tensor.name in g.feeds[0] for tensor in model.graph.initializer)
