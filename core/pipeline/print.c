@@ -83,8 +83,7 @@ char *pare_pipeline_text(const pare_pipeline *pipeline, pare_error **error)
         return NULL;
     }
     print_pipeline(&printer, pipeline);
-    bool is_whole = !ferror(printer.stream);
-    if (fclose(printer.stream) != 0 || !is_whole || !text)
+    if (fclose(printer.stream) != 0 || !text)
         printer.status = error_no_memory(error);
     if (printer.status == PARE_OK)
         return text;
