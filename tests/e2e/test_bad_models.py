@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import signal
 import subprocess
 
@@ -13,6 +14,7 @@ import models
 from models import copy, field, with_graph
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 WHOLE = models.weighted().SerializeToString()
 LOCAL = '<ir_version: 8, opset_import: ["" : 17, "l" : 1]>\ng (float x) => (float y) { y = l.F(x) }'
 FUNCTION = '<domain: "l", opset_import: ["" : 17, "l" : 1]>'
@@ -130,21 +132,37 @@ def test_running_out_of_space_leaves_the_old_output(flags, source, target):
     assert models.contents(source.parent) == before
 
 
+def test_a_full_disk_is_named(source):
+    source.write_bytes(WHOLE)
+    assert "cannot write /dev/full: No space left" in copy(source, "/dev/full", status=1).stderr
+
+
+def hear_signals():
+    """Under nohup, or in the background of a shell, the command would inherit ignored signals."""
+    for number in SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+
+
 def disturb_writing(source, pipe, disturb):
     """Write into a pipe, which holds the command in the middle of its output for `disturb`."""
     judge.save(models.weighted(size=500_000), source)
     os.mkfifo(pipe)
     command = [judge.ONNXPARE, source, pipe, "-q", "--pipeline", "none"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        with pipe.open("rb") as stream:
-            stream.read(1)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_signals
+    ) as process:
+        # A plain open would wait for ever if the command had ended early.
+        with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
+            select.select([stream, process.stderr], [], [])
+            os.set_blocking(stream.fileno(), True)
             disturb(process)
             stream.read()
         return process.stderr.read(), process.wait()
 
 
-def test_an_interrupt_while_writing_is_an_error(source, target):
-    message, status = disturb_writing(source, target, lambda run: run.send_signal(signal.SIGINT))
+@pytest.mark.parametrize("number", SIGNALS)
+def test_an_interrupt_while_writing_is_an_error(number, source, target):
+    message, status = disturb_writing(source, target, lambda run: run.send_signal(number))
     assert status == 1
     assert f"cannot write {target}: interrupted" in message
 

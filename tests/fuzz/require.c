@@ -28,12 +28,7 @@ void require_round_trip(pare_model *model)
     size_t sizes[2];
     require(pare_model_verify(model, &error) == PARE_OK, "the model is sound", &error);
     pare_status status = pare_model_save_memory(model, &bytes[0], &sizes[0], &error);
-    if (status != PARE_OK) {
-        /* Weights are not read before this. */
-        require(strstr(pare_error_message(error), "tensor"), "only bad data stops a save", &error);
-        pare_error_free(error);
-        return;
-    }
+    require(status == PARE_OK, "the model can be saved", &error);
 
     pare_model *again = pare_model_load_memory(bytes[0], sizes[0], NULL, &error);
     require(again, "the output loads", &error);
