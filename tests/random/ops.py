@@ -237,6 +237,9 @@ def pad(g, x, before, after, mode="constant", value=None):
 def reduction(g, op, x, axes, keeps=1):
     """No axes means all."""
     reduced = axes or range(x.rank)
+    if not x.is_float and op not in ("ReduceMax", "ReduceMin"):
+        # onnxruntime rounds and saturates large sums of integers, so their order would count.
+        g.avoid_extremes()
     if op not in ("ReduceSum", "ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceProd"):
         g.require(each(bool, math.prod(x.shape[axis] for axis in reduced)))
     shape = [1 if a in reduced else size for a, size in enumerate(x.shape)]

@@ -20,7 +20,7 @@ def by_command(data, flags, more_flags=()):
         model.write_bytes(data)
         arguments = [model, model, "-q", "--verify-each", "--report", report, *flags, *more_flags]
         done = judge.run(*arguments, status=None)
-        if done.returncode or done.stderr:
+        if done.returncode:
             raise Refusal(f"status {done.returncode}: {done.stderr}")
         return model.read_bytes(), set(json.loads(report.read_text(encoding="utf-8"))["passes"])
 
