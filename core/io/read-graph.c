@@ -159,6 +159,7 @@ static bool define_node(struct scope *scope, Onnx__NodeProto *proto)
     if (!node)
         return false;
 
+    opcode->was_read = true;
     node->name = text_or_empty(proto->name);
     node->origin = proto;
     graph_insert(scope->graph, node, NULL);

@@ -10,6 +10,10 @@
 /* Large data starts on a page, as the standard asks, so that a runtime can map it. */
 enum { PAGE_BYTES = 4096, PAGED_FROM_BYTES = 64 << 10, SMALL_ALIGNMENT = 64 };
 
+/* Runtimes infer shapes from lists of integers, such as the sizes of a Split, and only read those
+ * inside the model. A longer list than this is data. */
+enum { MAX_SIZE_LIST_BYTES = 1 << 20 };
+
 struct content {
     const pare_tensor *tensor;
     const struct payload *payload; /* when the data goes out as it came in */
@@ -118,6 +122,12 @@ static bool write_outside(struct writer *writer, const pare_tensor *tensor,
     return !arena->failed;
 }
 
+static bool may_hold_sizes(const pare_tensor *tensor)
+{
+    return tensor->rank == 1 && tensor->size <= MAX_SIZE_LIST_BYTES &&
+           (tensor->dtype == PARE_INT64 || tensor->dtype == PARE_INT32);
+}
+
 static bool goes_outside(const struct writer *writer, const pare_tensor *tensor)
 {
     const struct payload *payload = stored_payload(tensor);
@@ -125,11 +135,12 @@ static bool goes_outside(const struct writer *writer, const pare_tensor *tensor)
         return false;
     if (tensor->bits == 0 && payload->field != RAW_DATA)
         return false;
-    if (tensor->size >= LARGE_PAYLOAD)
-        return true;
 
-    /* A rewrite may have made a short list a shape, which runtimes only read inside the model. */
-    return payload && payload->is_external && (tensor->rank >= 2 || !writer->model->is_changed);
+    /* A rewrite may have made a runtime read an external list, of sizes or of scales. */
+    bool was_external = payload && payload->is_external;
+    if (was_external && (tensor->rank >= 2 || !writer->model->is_changed))
+        return true;
+    return tensor->size >= LARGE_PAYLOAD && !may_hold_sizes(tensor);
 }
 
 static Onnx__TensorProto *write_header(struct writer *writer, const pare_tensor *tensor,

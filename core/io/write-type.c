@@ -156,17 +156,25 @@ static const Onnx__ValueInfoProto *declaration_of(const pare_value *value, bool 
     return origin->input ? origin->input : origin->info;
 }
 
+/* A subgraph need not give its inputs and outputs a type, except one that is an initializer. */
+static bool lacks_needed_type(const pare_graph *graph, const pare_value *value,
+                              const Onnx__ValueInfoProto *proto)
+{
+    if (value->is_initializer && !is_complete(value->declared))
+        return true;
+    return !graph->owner && !proto->type;
+}
+
 static Onnx__ValueInfoProto *write_port(struct writer *writer, const pare_graph *graph,
                                         const pare_value *value, bool is_output)
 {
     Onnx__ValueInfoProto *proto = write_entry(writer, value, declaration_of(value, is_output));
-    if (!proto || proto->type || graph != writer->model->graph || !is_complete(value->type))
+    if (!proto || !lacks_needed_type(graph, value, proto) || !is_complete(value->type))
         return proto;
 
-    /* The main graph must give its inputs and outputs a type. */
     proto = message_start(&writer->arena, &onnx__value_info_proto__descriptor, proto);
     if (proto)
-        proto->type = write_type(writer, value->type, NULL);
+        proto->type = write_type(writer, value->type, proto->type);
     return proto;
 }
 

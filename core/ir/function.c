@@ -65,7 +65,9 @@ pare_graph *function_new(pare_model *model, const char *domain, const char *name
 
 int function_depth(const struct function *function)
 {
-    return (MAX_NESTING + 1 - function->height) * (MAX_NESTING + 1);
+    /* `as-function` may put a call of its function into one that called none. */
+    int height = function->is_sealed && function->height == 1 ? 0 : function->height;
+    return (MAX_NESTING + 1 - height) * (MAX_NESTING + 1);
 }
 
 static void tie_calls(pare_model *model)
@@ -91,12 +93,11 @@ void model_purge_functions(pare_model *model)
 }
 
 struct measurement {
-    struct list *callees_first;
     int callers; /* on the way here */
     int height;
 };
 
-static pare_status measure_function(pare_graph *body, struct list *callees_first, int callers);
+static pare_status measure_function(pare_graph *body, int callers);
 
 static pare_status measure_calls(pare_graph *graph, void *data)
 {
@@ -105,7 +106,7 @@ static pare_status measure_calls(pare_graph *graph, void *data)
         pare_graph *callee = node->opcode->function;
         if (!callee)
             continue;
-        if (measure_function(callee, measurement->callees_first, measurement->callers + 1))
+        if (measure_function(callee, measurement->callers + 1))
             return PARE_FAILED;
         if (callee->function->height >= measurement->height)
             measurement->height = callee->function->height + 1;
@@ -113,7 +114,7 @@ static pare_status measure_calls(pare_graph *graph, void *data)
     return PARE_OK;
 }
 
-static pare_status measure_function(pare_graph *body, struct list *callees_first, int callers)
+static pare_status measure_function(pare_graph *body, int callers)
 {
     pare_model *model = body->model;
     struct function *function = body->function;
@@ -125,58 +126,83 @@ static pare_status measure_function(pare_graph *body, struct list *callees_first
     if (function->height > 0)
         return PARE_OK;
 
-    struct measurement measurement = {callees_first, callers, 1};
+    struct measurement measurement = {callers, 1};
     function->height = MEASURING;
     if (pare_walk_graph(body, measure_calls, &measurement) != PARE_OK)
         return PARE_FAILED;
     function->height = measurement.height;
-    return list_push(callees_first, &model->arena, body) ? PARE_OK : PARE_FAILED;
+    return PARE_OK;
 }
 
-static void mark_omitted(pare_value *input)
+static void set_omitted(pare_value *input, bool may_be_omitted)
 {
-    if (input->may_be_omitted)
+    if (input->may_be_omitted == may_be_omitted)
         return;
 
-    input->may_be_omitted = true;
+    input->may_be_omitted = may_be_omitted;
     for (pare_use *use = input->uses; use; use = use->next) {
         if (use->node)
-            use->node->reads_omitted = true;
+            use->node->reads_omitted = may_be_omitted;
     }
 }
 
-static pare_status link_graph(pare_graph *graph, void *data)
+static pare_status mark_omissions(pare_graph *graph, void *data)
+{
+    (void)data;
+    for (pare_node *node = graph->first; node; node = node->next) {
+        pare_graph *callee = node->opcode->function;
+        for (size_t i = 0; callee && i < callee->input_count; i++) {
+            const pare_value *argument = pare_node_input(node, i);
+            if (!argument || argument->may_be_omitted)
+                set_omitted(callee->inputs[i], true);
+        }
+    }
+    return PARE_OK;
+}
+
+void model_find_omissions(pare_model *model)
+{
+    const struct list *functions = &model->functions;
+    if (functions->count == 0)
+        return;
+
+    for (size_t i = 0; i < functions->count; i++) {
+        const pare_graph *body = functions->items[i];
+        for (size_t j = 0; j < body->input_count; j++)
+            set_omitted(body->inputs[j], false);
+    }
+
+    /* An omission passes from caller to callee, so the highest come first. */
+    pare_walk_graph(model->graph, mark_omissions, NULL);
+    for (int height = MAX_NESTING; height > 0; height--) {
+        for (size_t i = 0; i < functions->count; i++) {
+            pare_graph *body = functions->items[i];
+            if (body->function->height == height)
+                pare_walk_graph(body, mark_omissions, NULL);
+        }
+    }
+}
+
+static pare_status set_depth(pare_graph *graph, void *data)
 {
     (void)data;
     if (graph->owner)
         graph->depth = graph->owner->graph->depth + 1;
     else if (graph->function)
         graph->depth = function_depth(graph->function);
-
-    for (pare_node *node = graph->first; node; node = node->next) {
-        pare_graph *callee = node->opcode->function;
-        for (size_t i = 0; callee && i < callee->input_count; i++) {
-            const pare_value *argument = pare_node_input(node, i);
-            if (!argument || argument->may_be_omitted)
-                mark_omitted(callee->inputs[i]);
-        }
-    }
     return PARE_OK;
 }
 
 bool model_link_functions(pare_model *model)
 {
     tie_calls(model);
-
-    struct list callees_first = {0};
     for (size_t i = 0; i < model->functions.count; i++) {
-        if (measure_function(model->functions.items[i], &callees_first, 0) != PARE_OK)
+        if (measure_function(model->functions.items[i], 0) != PARE_OK)
             return false;
     }
 
-    pare_walk_graph(model->graph, link_graph, NULL);
-    while (callees_first.count > 0)
-        pare_walk_graph(list_pop(&callees_first), link_graph, NULL);
+    pare_walk_model(model, set_depth, NULL);
+    model_find_omissions(model);
     return true;
 }
 

@@ -102,6 +102,7 @@ struct opcode {
     const char *overload;
     int version;
     pare_graph *function;
+    bool was_read; /* some node of the file has it */
 
     /* What the running pipeline knows of it. */
     const struct definition *definition; /* NULL when no plugin defines it for this version */
@@ -254,6 +255,8 @@ void model_purge_functions(pare_model *model);
 /* Once all graphs are built: ties calls to functions, refuses recursion, and sets every graph's
  * depth and every function input's `may_be_omitted`. */
 bool model_link_functions(pare_model *model);
+/* Sets `may_be_omitted` and `reads_omitted` anew, from the calls that there are now. */
+void model_find_omissions(pare_model *model);
 
 /* graph.c */
 
@@ -301,6 +304,8 @@ bool opcode_is(const struct opcode *opcode, const char *operators);
 
 /* `name` must live as long as the model. */
 pare_value *value_new(pare_graph *graph, const char *name);
+/* An input that a caller may give. Before IR 4, constants were listed as inputs too. */
+bool value_is_fed(const pare_value *value);
 void use_link(pare_use *use, pare_value *value);
 void use_unlink(pare_use *use);
 

@@ -15,6 +15,11 @@ pare_value *value_new(pare_graph *graph, const char *name)
     return value;
 }
 
+bool value_is_fed(const pare_value *value)
+{
+    return value->is_input && (!value->is_initializer || value->graph->model->ir_version >= 4);
+}
+
 void use_link(pare_use *use, pare_value *value)
 {
     use->value = value;
@@ -90,10 +95,7 @@ const pare_tensor *pare_value_constant(const pare_value *value)
         return NULL;
     if (value->computed)
         return value->computed;
-
-    /* Before IR 4, every initializer had to be listed as an input. */
-    bool is_default = value->is_input && value->graph->model->ir_version >= 4;
-    return is_default ? NULL : value->initializer;
+    return value_is_fed(value) ? NULL : value->initializer;
 }
 
 const pare_tensor *pare_value_initializer(const pare_value *value)

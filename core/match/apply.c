@@ -31,6 +31,7 @@ static void place_draft(pare_match *m, pare_node *node)
     graph_insert(node->graph, node, anchor);
     link_node(node);
     mark_stale(node);
+    m->engine->calls_are_stale |= node->opcode->function != NULL;
 }
 
 static void place_drafts(pare_match *m)

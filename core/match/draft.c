@@ -59,12 +59,36 @@ struct opcode *draft_opcode(pare_match *m, const pare_graph *graph, const char *
     return draft_opcode_like(m, graph, &key);
 }
 
+/* A function may import another version than the model, but only hold operators that are the same
+ * in both. Those that it came with are. */
+static bool may_differ_in_model(const pare_match *m, const struct opcode *opcode)
+{
+    int version = future_opset(m, m->model->graph, opcode->domain);
+    return version > 0 && version != opcode->version && !opcode->was_read;
+}
+
+const char *why_not_emit(const pare_match *m, const pare_graph *graph, const struct opcode *opcode)
+{
+    if (may_differ_in_model(m, opcode))
+        return "the function imports another opset than the model";
+    if (!opcode->function || m->pass->as_function)
+        return NULL;
+    if (!*opcode->domain)
+        return "a local function has that name";
+
+    const struct function *caller = graph_top(graph)->function;
+    bool may_recurse = caller && opcode->function->function->height >= caller->height;
+    return may_recurse ? "the function could come to call itself" : NULL;
+}
+
 bool pare_can_emit(pare_match *m, const char *op, pare_dtype dtype)
 {
     const struct opcode *opcode = draft_opcode(m, m->graph, op);
     const struct definition *definition = opcode ? opcode->definition : NULL;
-    if (!definition || !definition->limits_dtypes)
-        return definition != NULL;
+    if (!definition || why_not_emit(m, m->graph, opcode))
+        return false;
+    if (!definition->limits_dtypes)
+        return true;
     return (unsigned)dtype < 64 && (definition->dtypes & PARE_DTYPE_BIT(dtype));
 }
 

@@ -45,8 +45,12 @@ void engine_free(struct engine *engine)
     model_settle_names(model);
     for (size_t i = 0; i < model->opcode_list.count; i++) {
         struct opcode *opcode = model->opcode_list.items[i];
-        *opcode = (struct opcode){opcode->domain, opcode->name, opcode->overload, opcode->version,
-                                  .function = opcode->function};
+        *opcode = (struct opcode){opcode->domain,
+                                  opcode->name,
+                                  opcode->overload,
+                                  opcode->version,
+                                  .function = opcode->function,
+                                  .was_read = opcode->was_read};
     }
 
     match_free(&engine->match);

@@ -111,16 +111,23 @@ static const pare_type *weaken(pare_model *model, const pare_type *type, bool ke
     return type_intern(model, &weaker);
 }
 
-const pare_type *declared_element_type(const pare_value *value)
+/* A function may be called with any types, and runtimes do not hold it to its `value_info`. */
+const pare_type *credible_declaration(const pare_value *value)
 {
-    return weaken(value->graph->model, value->declared, false);
+    return value->graph->function ? NULL : value->declared;
 }
 
-/* In a subgraph or a function, a dim's name may stand for another size in each run, and in a
+const pare_type *declared_element_type(const pare_value *value)
+{
+    return weaken(value->graph->model, credible_declaration(value), false);
+}
+
+/* In a subgraph, a dim's name may stand for another size in each run, and in a
  * sequence for another in each element. */
 const pare_type *trusted_declaration(const struct engine *engine, const pare_value *value)
 {
+    const pare_type *declared = credible_declaration(value);
     bool trusts_names = value->graph == engine->model->graph && !engine->settings.distinct_dims &&
-                        !pare_type_element(value->declared);
-    return trusts_names ? value->declared : weaken(engine->model, value->declared, true);
+                        !pare_type_element(declared);
+    return trusts_names ? declared : weaken(engine->model, declared, true);
 }

@@ -104,7 +104,7 @@ static void store_output(const struct engine *engine, pare_value *value, struct 
         facts.type = trusted_declaration(engine, value);
     else if (!type)
         facts.type = declared_element_type(value);
-    else if (lacks_dtype && pare_type_kind(value->declared) == PARE_KIND_TENSOR)
+    else if (lacks_dtype && pare_type_kind(credible_declaration(value)) == PARE_KIND_TENSOR)
         facts.type =
             pare_tensor_type(engine->model, value->declared->dtype, type->rank, type->dims);
     store_facts(value, &facts);
@@ -157,6 +157,16 @@ static pare_status type_initializers(pare_graph *graph, void *data)
     return PARE_OK;
 }
 
+static void forget_calls(pare_model *model)
+{
+    for (size_t i = 0; i < model->functions.count; i++) {
+        struct function *function = pare_model_function(model, i)->function;
+        function->is_borrowed = true;
+        function->knows_randomness = false;
+    }
+    model_find_omissions(model);
+}
+
 static void infer_main_graph(struct engine *engine)
 {
     pare_graph *graph = engine->model->graph;
@@ -168,8 +178,8 @@ static void infer_main_graph(struct engine *engine)
                 store_type(graph->inputs[i], trusted_declaration(engine, graph->inputs[i]));
         }
     }
-    for (size_t i = 0; is_stale && i < engine->model->functions.count; i++)
-        pare_model_function(engine->model, i)->function->is_borrowed = true;
+    if (is_stale)
+        forget_calls(engine->model);
 
     engine->all_is_stale = false;
     engine->calls_are_stale = false;

@@ -32,8 +32,8 @@ static void map_to_new(struct inlining *inlining, pare_value *value, pare_value 
     copy->name = value->name;
     copy->name_is_new = true;
     copy->has_plain_name = false;
-    copy->declared = value->declared;
-    copy->redeclared = value->declared != NULL && copy->graph != inlining->node->graph;
+    copy->declared = credible_declaration(value);
+    copy->redeclared = copy->declared != NULL && copy->graph != inlining->node->graph;
     map_value(inlining, value, copy);
 }
 
@@ -41,7 +41,7 @@ static void copy_initializers(struct inlining *inlining, const pare_graph *from,
 {
     pare_match *m = inlining->m;
     for (pare_value *value = from->first_initializer; value; value = value->next_initializer) {
-        if (!value->initializer || value->is_input)
+        if (!pare_value_constant(value))
             match_obstruct(m, "the initializer \"%s\" is sparse or an input", value->name);
         else
             map_to_new(inlining, value, draft_constant(m, to, inlining->node, value->initializer));
@@ -53,12 +53,15 @@ static void copy_node(struct inlining *inlining, const pare_node *source, pare_n
 static void copy_inputs(struct inlining *inlining, const pare_graph *source, pare_graph *copy)
 {
     pare_value **inputs = match_alloc(inlining->m, source->input_count, sizeof(pare_value *));
+    size_t count = 0;
     for (size_t i = 0; inputs && i < source->input_count; i++) {
-        inputs[i] = value_new(copy, NULL);
-        map_to_new(inlining, source->inputs[i], inputs[i]);
+        if (!value_is_fed(source->inputs[i]))
+            continue;
+        inputs[count] = value_new(copy, NULL);
+        map_to_new(inlining, source->inputs[i], inputs[count++]);
     }
     if (!model_has_failed(copy->model))
-        graph_set_inputs(copy, inputs, source->input_count);
+        graph_set_inputs(copy, inputs, count);
 }
 
 static void copy_outputs(struct inlining *inlining, const pare_graph *source, pare_graph *copy)
@@ -188,7 +191,11 @@ static bool can_inline(const pare_node *node, const pare_graph *body)
         return false;
     if (body->function)
         return node->opcode->function == body && !pare_node_is_opaque(node);
-    return body->owner == node && body->input_count == 0;
+    for (size_t i = 0; i < body->input_count; i++) {
+        if (value_is_fed(body->inputs[i]))
+            return false;
+    }
+    return body->owner == node;
 }
 
 void pare_inline(pare_match *m, pare_node *node, pare_graph *body)

@@ -31,6 +31,7 @@ static void remove_node(pare_match *m, pare_node *node, struct list *nodes)
 {
     graph_unlink(node);
     node->is_removed = true;
+    m->engine->calls_are_stale |= node->opcode->function != NULL;
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i])
             node->outputs[i]->is_removed = true;

@@ -157,6 +157,8 @@ void match_pattern(pare_match *m, const struct rule *rule);
 struct opcode *draft_opcode(pare_match *m, const pare_graph *graph, const char *op);
 struct opcode *draft_opcode_like(pare_match *m, const pare_graph *graph,
                                  const struct opcode *opcode);
+/* What keeps a new node of an operator that exists out of the graph; or NULL. */
+const char *why_not_emit(const pare_match *m, const pare_graph *graph, const struct opcode *opcode);
 /* Drafts a node with no inputs or outputs set, before `anchor` in `graph`. */
 pare_node *draft_node(pare_match *m, pare_graph *graph, pare_node *anchor, struct opcode *opcode,
                       size_t input_count, size_t output_count);
@@ -178,10 +180,15 @@ pare_attribute *tensor_attribute(pare_model *model, const pare_tensor *tensor);
 pare_value *final_value(pare_value *value);
 /* Whether a reader at this use can be given `value`, once the drafts are in place. */
 bool use_can_read(const pare_use *use, const pare_value *value);
-/* Whether a graph output needs an Identity to keep its name when it is replaced. */
-bool needs_identity(const pare_value *old, const pare_value *replacement);
 /* Orders the drafts, and returns why the rewrite cannot be made; or NULL. */
 const char *validate_changes(pare_match *m);
+
+/* output-name.c */
+
+/* Whether a graph output needs an Identity to keep its name when it is replaced. */
+bool needs_identity(const pare_value *old, const pare_value *replacement);
+/* Why a replaced output could not keep its name; or NULL. */
+const char *check_output_names(pare_match *m);
 
 /* growth.c */
 
@@ -222,6 +229,8 @@ const char *outline_match(pare_match *m);
 /* facts.c */
 
 void mark_stale(pare_node *node);
+/* What the file says of a value, unless that need not hold. */
+const pare_type *credible_declaration(const pare_value *value);
 
 /* infer.c */
 

@@ -32,7 +32,7 @@ static pare_truth graph_is_random(const pare_graph *graph)
     return is_random;
 }
 
-/* No rewrite makes a function more random, so the first answer is kept. */
+/* No rewrite makes a function more random, so the answer is kept for a whole sweep. */
 static pare_truth function_is_random(const pare_graph *body)
 {
     struct function *function = body->function;

@@ -1,11 +1,6 @@
 /* What a commit checks before it changes anything. */
 #include "match/state.h"
 
-#include <string.h>
-
-/* The opsets from which Identity takes more than tensors. */
-enum { IDENTITY_TAKES_SEQUENCES = 14, IDENTITY_TAKES_OPTIONALS = 16 };
-
 pare_value *final_value(pare_value *value)
 {
     while (value && value->successor)
@@ -54,47 +49,6 @@ bool use_can_read(const pare_use *use, const pare_value *value)
     return !value->producer && graph_encloses(value->graph, old->graph);
 }
 
-bool needs_identity(const pare_value *old, const pare_value *replacement)
-{
-    if (old->output_uses == 0)
-        return false;
-    if (replacement->graph != old->graph || replacement->output_uses > 0)
-        return true;
-    return replacement->is_input && strcmp(replacement->name, old->name) != 0;
-}
-
-static bool identity_takes(const pare_value *value)
-{
-    int opset = pare_graph_opset(value->graph, "");
-    pare_dtype dtype = pare_value_dtype(value);
-    switch (pare_type_kind(value->type)) {
-    case PARE_KIND_UNKNOWN:
-        return opset > 0;
-    case PARE_KIND_TENSOR:
-        return opset > 0 &&
-               (pare_dtype_is_ordinary(dtype) || dtype == PARE_STRING || dtype == PARE_UNDEFINED);
-    case PARE_KIND_SEQUENCE:
-        return opset >= IDENTITY_TAKES_SEQUENCES &&
-               pare_type_kind(pare_type_element(value->type)) != PARE_KIND_MAP;
-    case PARE_KIND_OPTIONAL:
-        return opset >= IDENTITY_TAKES_OPTIONALS;
-    default:
-        return false;
-    }
-}
-
-static const char *check_output_name(const pare_match *m, const pare_value *old,
-                                     const pare_value *replacement)
-{
-    if (!needs_identity(old, replacement) || m->changes.output_lists.count > 0)
-        return NULL;
-
-    bool gains_nothing = !old->producer || opcode_is(old->producer->opcode, "Identity");
-    if (gains_nothing && !replacement->is_draft)
-        return "only this gives a graph output its name";
-    return identity_takes(old) ? NULL : "no Identity can give the graph output its name";
-}
-
 static bool is_matched(const pare_match *m, const pare_node *node)
 {
     size_t count;
@@ -126,16 +80,13 @@ static void mark_superseded(const pare_match *m, bool is_marked)
     }
 }
 
-static const char *check_replacements(const pare_match *m)
+static const char *check_replacements(pare_match *m)
 {
-    const char *fault = NULL;
+    const char *fault = check_output_names(m);
     mark_superseded(m, true);
     for (size_t i = 0; !fault && i < m->changes.replaced.count; i++) {
         const pare_value *old = m->changes.replaced.items[i];
-        if (!old->successor)
-            continue;
-        fault = check_output_name(m, old, old->successor);
-        if (!fault)
+        if (old->successor)
             fault = check_replacement_order(m, old, old->successor);
     }
     mark_superseded(m, false);
@@ -162,12 +113,21 @@ static bool shorten_chains(const struct list *replaced)
     return true;
 }
 
-static const char *check_draft(pare_match *m, pare_node *node)
+static void check_operator(pare_match *m, const pare_node *node)
 {
     const struct opcode *opcode = node->opcode;
-    bool is_lacking = opcode->is_uncovered || (!*opcode->domain && !opcode->definition);
-    if (node->draft && !node->draft->is_copy && is_lacking)
+    if (opcode->is_uncovered || (!*opcode->domain && !opcode->definition))
         match_obstruct(m, "opset %d has no operator %s", opcode->version, opcode->name);
+
+    const char *reason = why_not_emit(m, node->graph, opcode);
+    if (reason)
+        match_obstruct(m, "no %s can be added: %s", opcode->name, reason);
+}
+
+static const char *check_draft(pare_match *m, pare_node *node)
+{
+    if (node->draft && !node->draft->is_copy)
+        check_operator(m, node);
     if (pare_graph_is_sealed(node->graph))
         match_obstruct(m, "a function made by as-function stays as it is");
 

@@ -1,4 +1,4 @@
-"""Clean-up passes on models that are too large to write as text cases."""
+"""Clean-up passes on models that are too large to write as text cases, or that text cannot hold."""
 
 import numpy as np
 import pytest
@@ -67,6 +67,16 @@ def test_nodes_that_move_to_another_shape_keep_their_names(optimize):
 
     assert [names.pop(op) for op in ("Sin", "Cos", "Add")] == ["first", "second", "third"]
     assert list(names) == ["Transpose"]
+
+
+def test_a_sparse_initializer_does_not_take_an_output_name(optimize, source, target):
+    model = build([helper.make_node("Identity", ["sparse"], ["y"])])
+    values = numpy_helper.from_array(np.float32([3]), "sparse")
+    indices = numpy_helper.from_array(np.int64([1]))
+    model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [4]))
+
+    assert optimize(model).graph.sparse_initializer == model.graph.sparse_initializer
+    assert judge.session(target).run(None, judge.random_feeds(source))[0].tolist() == [0, 3, 0, 0]
 
 
 def test_a_long_dead_chain_goes(optimize):

@@ -62,6 +62,17 @@ def test_small_external_tensors_are_read_and_stay_external(source, target):
     assert weights(target) == weights(model)
 
 
+def test_a_long_list_of_sizes_stays_where_runtimes_read_it(source, target):
+    model = weighted(size=400)
+    sizes = onnx.helper.make_tensor("sizes", onnx.TensorProto.INT64, [200], [1, 3] * 100)
+    parts = [f"part{i}" for i in range(200)]
+    model.graph.node.append(onnx.helper.make_node("Constant", [], ["sizes"], value=sizes))
+    model.graph.node.append(onnx.helper.make_node("Split", ["y", "sizes"], parts))
+    model.graph.output.append(onnx.helper.make_tensor_value_info("part7", sizes.FLOAT, [3]))
+    judge.run(save_external(model, source), target, "-q")
+    judge.assert_equivalent(source, target)
+
+
 def test_constant_nodes_in_subgraphs_may_be_external(source, target):
     model = judge.parse("""g (bool c) => (float[4096] y) {
         y = If(c) <then_branch = a () => (float[4096] p) { p = Constant <value = float {0}> () },
