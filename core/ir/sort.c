@@ -122,7 +122,23 @@ static pare_status sort_nodes(pare_graph *graph, void *data)
     return status;
 }
 
+/* A subgraph may return a value from around it. No node reads that, so sorting does not see it. */
+static pare_status check_outputs(pare_graph *graph, void *data)
+{
+    (void)data;
+    for (size_t i = 0; i < graph->output_count; i++) {
+        const pare_value *value = graph->outputs[i].value;
+        if (value->graph != graph && !pare_value_is_visible(value, graph->owner))
+            return model_fail(
+                graph->model,
+                "a subgraph of node \"%s\" returns \"%s\", which is not defined before it",
+                pare_node_label(graph->owner), value->name);
+    }
+    return PARE_OK;
+}
+
 bool graph_sort(pare_graph *graph)
 {
-    return pare_walk_graph(graph, sort_nodes, NULL) == PARE_OK;
+    return pare_walk_graph(graph, sort_nodes, NULL) == PARE_OK &&
+           pare_walk_graph(graph, check_outputs, NULL) == PARE_OK;
 }

@@ -63,6 +63,10 @@ BAD = {
         nodes("y = Op <body = b () => (float p) { p = Relu(x) }> (p)"),
         '"p", which is not defined',
     ),
+    "branch that returns a later value": (
+        nodes("p = Op <body = b () => (float y) {}> (x)\n y = Relu(p)"),
+        'returns "y", which is not defined before it',
+    ),
     "recursion": (text(f"{LOCAL} {FUNCTION} F (a) => (b) {{ b = l.F(a) }}"), "calls itself"),
     "mutual recursion": (
         text(
