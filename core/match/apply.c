@@ -158,18 +158,6 @@ static void append(pare_match *m, struct list *list, const struct list *more)
         match_record(m, list, more->items[i]);
 }
 
-static void remove_functions(pare_match *m, struct list *nodes)
-{
-    const struct list *removed = &m->changes.removed_functions;
-    for (size_t i = 0; i < removed->count; i++) {
-        pare_graph *body = removed->items[i];
-        body->function->is_removed = true;
-        remove_graph(m, body, nodes);
-    }
-    if (removed->count > 0)
-        model_purge_functions(m->model);
-}
-
 /* `values` holds the inputs and outputs of the graphs whose ports were listed anew. */
 static void remove_what_died(pare_match *m, struct list *values)
 {
@@ -196,11 +184,7 @@ static void remove_what_died(pare_match *m, struct list *values)
         if (value->use_count > 0)
             pare_fail(m, "the input \"%s\" was dropped, but is still used", value->name);
     }
-    for (size_t i = 0; i < changes->superseded.count; i++) {
-        const pare_node *node = changes->superseded.items[i];
-        if (!node->is_removed)
-            pare_fail(m, "node \"%s\" was to go, but is still used", pare_node_label(node));
-    }
+    finish_removals(m);
 }
 
 static void apply_declarations(pare_match *m)

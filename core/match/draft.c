@@ -132,10 +132,24 @@ pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *input
     return node;
 }
 
+static pare_node *earlier_edit(const pare_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        pare_node *heir =
+            node->outputs[i] ? pare_value_producer(node->outputs[i]->successor) : NULL;
+        if (heir && heir->draft && heir->draft->original == node)
+            return heir;
+    }
+    return NULL;
+}
+
 pare_node *pare_edit(pare_match *m, pare_node *node)
 {
     if (!node || node->draft)
         return node;
+    pare_node *edited = earlier_edit(node);
+    if (edited)
+        return edited;
 
     struct opcode *opcode = draft_opcode_like(m, node->graph, node->opcode);
     pare_node *copy =

@@ -17,6 +17,7 @@ void match_clear_changes(pare_match *m)
     }
     for (size_t i = 0; i < changes->new_values.count; i++) {
         pare_value *value = changes->new_values.items[i];
+        value->is_removed |= value->is_draft;
         if (value->is_draft)
             match_hold_tensor(m, value->initializer);
     }

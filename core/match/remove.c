@@ -1,4 +1,4 @@
-/* Removing nodes and constants that nothing uses any more. */
+/* Removing nodes, constants and functions that nothing uses any more. */
 #include "match/state.h"
 
 /* The data stays readable until the callback returns. */
@@ -27,6 +27,8 @@ static void drop_use(pare_match *m, pare_use *use, struct list *nodes)
         remove_if_unused(m, value);
 }
 
+static void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes);
+
 static void remove_node(pare_match *m, pare_node *node, struct list *nodes)
 {
     graph_unlink(node);
@@ -45,7 +47,7 @@ static void remove_node(pare_match *m, pare_node *node, struct list *nodes)
     }
 }
 
-void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes)
+static void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes)
 {
     for (size_t i = 0; i < graph->output_count; i++)
         drop_use(m, &graph->outputs[i], nodes);
@@ -74,4 +76,43 @@ void remove_unused(pare_match *m, struct list *nodes, const struct list *constan
     }
     for (size_t i = 0; i < constants->count; i++)
         remove_if_unused(m, constants->items[i]);
+}
+
+void remove_functions(pare_match *m, struct list *nodes)
+{
+    const struct list *removed = &m->changes.removed_functions;
+    for (size_t i = 0; i < removed->count; i++) {
+        pare_graph *body = removed->items[i];
+        body->function->is_removed = true;
+        remove_graph(m, body, nodes);
+    }
+}
+
+static pare_status check_calls(pare_graph *graph, void *m)
+{
+    for (const pare_node *node = graph->first; node; node = node->next) {
+        const pare_graph *callee = node->opcode->function;
+        if (callee && callee->function->is_removed)
+            return pare_fail(m, "the function \"%s\" was to go, but is still called", callee->name);
+    }
+    return PARE_OK;
+}
+
+void finish_removals(pare_match *m)
+{
+    const struct changes *changes = &m->changes;
+    for (size_t i = 0; i < changes->superseded.count; i++) {
+        const pare_node *node = changes->superseded.items[i];
+        if (!node->is_removed)
+            pare_fail(m, "node \"%s\" was to go, but is still used", pare_node_label(node));
+    }
+    for (size_t i = 0; i < changes->removed_initializers.count; i++) {
+        const pare_value *value = changes->removed_initializers.items[i];
+        if (!value->is_removed)
+            pare_fail(m, "\"%s\" was to go, but is still used, or is an input", value->name);
+    }
+    if (changes->removed_functions.count > 0) {
+        pare_walk_model(m->model, check_calls, m);
+        model_purge_functions(m->model);
+    }
 }

@@ -9,6 +9,14 @@ static bool require(pare_match *m, const void *handle, const char *function)
     return handle != NULL;
 }
 
+/* In a file, the empty name stands for an operand that is left out. */
+static const char *value_name(pare_match *m, const char *name)
+{
+    if (!*name)
+        pare_fail(m, "a value cannot have an empty name");
+    return arena_text(&m->model->arena, name);
+}
+
 static void record_copy(pare_match *m, struct list *list, const void *item, size_t size)
 {
     match_record(m, list, arena_copy(&m->pending, item, size));
@@ -45,7 +53,7 @@ void pare_remove_function(pare_match *m, pare_graph *function)
 
 void pare_rename_value(pare_match *m, pare_value *value, const char *name)
 {
-    struct relabeling rename = {.value = value, .name = arena_text(&m->model->arena, name)};
+    struct relabeling rename = {.value = value, .name = value_name(m, name)};
     if (require(m, value, __func__))
         record_copy(m, &m->changes.renames, &rename, sizeof rename);
 }
@@ -74,7 +82,7 @@ void pare_declare(pare_match *m, pare_value *value, const pare_type *type)
 pare_value *pare_new_input(pare_match *m, const char *name, const pare_type *type,
                            const pare_tensor *fallback)
 {
-    pare_value *value = value_new(m->graph, arena_text(&m->model->arena, name));
+    pare_value *value = value_new(m->graph, value_name(m, name));
     if (!match_record(m, &m->changes.new_values, value))
         return NULL;
 

@@ -213,8 +213,10 @@ void apply_ports(pare_match *m, struct list *dropped);
 
 /* Removes those of these nodes and constants that are unused, and all that then is. */
 void remove_unused(pare_match *m, struct list *nodes, const struct list *constants);
-/* Removes all that the graph holds; what that leaves unused outside goes to `nodes`. */
-void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes);
+/* Empties the functions that are to go; the nodes that this leaves unused go to `nodes`. */
+void remove_functions(pare_match *m, struct list *nodes);
+/* Takes those functions off the model. Fails the run if anything that was to go is still used. */
+void finish_removals(pare_match *m);
 
 /* spelling.c */
 

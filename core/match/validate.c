@@ -16,10 +16,16 @@ static uint64_t rank_of(const pare_node *node)
     return node->draft->anchor ? 2 * node->draft->anchor->order : UINT64_MAX;
 }
 
+/* Also true for a draft of a rewrite that was rejected. */
+static bool is_gone(const pare_value *value)
+{
+    return value->is_removed || pare_node_is_removed(value->producer);
+}
+
 static bool node_can_read(const pare_node *node, const pare_value *value)
 {
     const pare_node *reader = node_within(node, value->graph);
-    if (!reader || value->is_removed || pare_node_is_removed(value->producer))
+    if (!reader || is_gone(value))
         return false;
     if (!value->producer)
         return true;
@@ -64,6 +70,9 @@ static bool is_matched(const pare_match *m, const pare_node *node)
 static const char *check_replacement_order(const pare_match *m, const pare_value *old,
                                            const pare_value *replacement)
 {
+    if (is_gone(replacement))
+        return "the replacement was removed, or drafted for an earlier rewrite";
+
     for (const pare_use *use = old->uses; use; use = use->next) {
         bool is_leaving = use->node && (use->node->is_marked || is_matched(m, use->node));
         if (!is_leaving && !use_can_read(use, replacement))
@@ -186,6 +195,41 @@ static const char *check_drafts(pare_match *m, const struct list *drafts)
     return fault;
 }
 
+static void check_outputs(pare_match *m, const struct port_list *ports)
+{
+    for (size_t i = 0; i < ports->count; i++) {
+        const pare_value *output = ports->values[i];
+        bool is_own = output->graph == ports->graph && !is_gone(output);
+        if (!is_own && !node_can_read(ports->graph->owner, output))
+            match_obstruct(m, "the output \"%s\" is not defined in its graph", output->name);
+    }
+}
+
+static void mark_listed_inputs(const struct changes *changes, bool is_marked)
+{
+    for (size_t i = 0; i < changes->input_lists.count; i++) {
+        const struct port_list *ports = changes->input_lists.items[i];
+        for (size_t j = 0; j < ports->count; j++)
+            ports->values[j]->is_marked = is_marked;
+    }
+}
+
+static const char *check_ports(pare_match *m)
+{
+    const struct changes *changes = &m->changes;
+    for (size_t i = 0; i < changes->output_lists.count; i++)
+        check_outputs(m, changes->output_lists.items[i]);
+
+    mark_listed_inputs(changes, true);
+    for (size_t i = 0; i < changes->new_values.count; i++) {
+        const pare_value *value = changes->new_values.items[i];
+        if (value->is_input && !value->is_marked)
+            match_obstruct(m, "the new input \"%s\" is in no list of inputs", value->name);
+    }
+    mark_listed_inputs(changes, false);
+    return changes->obstacle;
+}
+
 /* False when the value is unused, and its node stays for the sake of another output. */
 static bool is_worth_replacing(const pare_value *old)
 {
@@ -229,5 +273,7 @@ const char *validate_changes(pare_match *m)
         fault = check_drafts(m, &changes->nested_drafts);
     if (!fault)
         fault = order_drafts(m);
+    if (!fault)
+        fault = check_ports(m);
     return fault ? fault : check_replacements(m);
 }

@@ -158,6 +158,95 @@ static void a_mistake_in_a_rule_fails_the_run(void **state)
     assert_fails(trial, "no value is bound to \"w\"");
 }
 
+static pare_status reuse_rejected_constant(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_value *constant = pare_new_scalar(m, PARE_FLOAT, 2);
+    pare_reject(m, "second thoughts");
+    pare_replace(m, find(graph, "y"), constant);
+    return pare_commit(m);
+}
+
+static pare_status forget_to_list_input(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_value *a = find(graph, "a");
+    pare_replace(m, a, pare_new_input(m, "fed", pare_value_type(a), NULL));
+    return pare_commit(m);
+}
+
+static pare_status return_inner_value(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_value *inner = find(pare_node_subgraph(pare_last_node(graph), 0), "i");
+    pare_set_graph_outputs(m, graph, &inner, 1);
+    return pare_commit(m);
+}
+
+static void a_value_that_would_not_be_defined_is_rejected(void **state)
+{
+    (void)state;
+    assert_unchanged(on_chain(reuse_rejected_constant), "drafted for an earlier rewrite");
+    assert_unchanged(on_chain(forget_to_list_input), "is in no list of inputs");
+    assert_unchanged(
+        (struct trial){.nodes = "y = Loop<b = \"i = Neg(x)\">()", .pass = return_inner_value},
+        "is not defined in its graph");
+}
+
+static pare_status remove_used_constant(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_remove_initializer(m, find(graph, "w"));
+    return pare_commit(m);
+}
+
+static pare_status erase_name(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_rename_value(m, find(graph, "a"), "");
+    return pare_commit(m);
+}
+
+static void a_request_that_cannot_be_met_fails_the_run(void **state)
+{
+    (void)state;
+    assert_fails(on_chain(erase_name), "empty name");
+    assert_fails((struct trial){.values = "x[4] w[4]=2",
+                                .nodes = "y = Add(x, w)",
+                                .pass = remove_used_constant},
+                 "is still used");
+}
+
+static pare_status edit_twice(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_set_input(pare_edit(m, pare_last_node(graph)), 0, find(graph, "z"));
+    pare_set_input(pare_edit(m, pare_last_node(graph)), 1, find(graph, "x"));
+    return pare_commit(m);
+}
+
+static void edits_of_one_node_add_up(void **state)
+{
+    (void)state;
+    assert_gives((struct trial){.nodes = "y = Loop<b = \"i = Neg(x)\">(x, z)", .pass = edit_twice},
+                 "y = Loop(z, x){i = Neg(x)}");
+}
+
+static pare_status insert_after(pare_match *m, pare_graph *graph, void *data)
+{
+    (void)data;
+    pare_value *a = find(graph, "a");
+    pare_focus(m, pare_value_producer(a));
+    pare_value *result = pare_node_output(pare_edit(m, pare_root(m)), 0);
+    return pare_commit_as(m, pare_node_output(pare_new_node(m, "Sigmoid", &result, 1, 1), 0));
+}
+
+static void a_node_goes_after_a_value_by_an_edit_of_its_producer(void **state)
+{
+    (void)state;
+    assert_gives(on_chain(insert_after), "a_1 = Neg(x); a = Sigmoid(a_1); b = Abs(a); y = Relu(b)");
+}
+
 static void uses_in_subgraphs_follow_a_replacement(void **state)
 {
     (void)state;
@@ -213,6 +302,10 @@ int main(void)
         cmocka_unit_test(a_failure_sticks_and_changes_nothing),
         cmocka_unit_test(a_rewrite_that_would_break_the_model_is_rejected),
         cmocka_unit_test(a_mistake_in_a_rule_fails_the_run),
+        cmocka_unit_test(a_value_that_would_not_be_defined_is_rejected),
+        cmocka_unit_test(a_request_that_cannot_be_met_fails_the_run),
+        cmocka_unit_test(edits_of_one_node_add_up),
+        cmocka_unit_test(a_node_goes_after_a_value_by_an_edit_of_its_producer),
         cmocka_unit_test(uses_in_subgraphs_follow_a_replacement),
         cmocka_unit_test(an_output_hands_its_name_to_an_inner_value),
         cmocka_unit_test(an_identity_keeps_a_name_that_cannot_be_handed_on),

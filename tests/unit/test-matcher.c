@@ -127,6 +127,28 @@ static void after_a_rejection_the_other_way_round_is_tried(void **state)
     assert_gives(trial, "y = Ordered(z, x)");
 }
 
+static pare_status pick_operand(pare_match *m, void *data)
+{
+    (void)data;
+    const pare_node *node = pare_root(m);
+    assert_int_equal(pare_attribute_kind_of(pare_node_attribute(node, "at")), PARE_ATTRIBUTE_INT);
+    assert_int_equal(pare_attribute_kind_of(NULL), PARE_ATTRIBUTE_UNDEFINED);
+
+    size_t count;
+    pare_value *const *rest = pare_bound_list(m, "rest", &count);
+    assert_int_equal(count, 2);
+    return pare_commit_as(m, rest[pare_node_int(node, "at", 0)]);
+}
+
+static void a_rule_reads_a_list_and_an_attribute(void **state)
+{
+    (void)state;
+    struct trial trial = {.nodes = "y = Neg(Pick<at = 1>(x, x, z))",
+                          .pattern = "y = Pick(first, rest...)",
+                          .rule = pick_operand};
+    assert_gives(trial, "y = Neg(z)");
+}
+
 static void new_nodes_are_matched_too(void **state)
 {
     (void)state;
@@ -150,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_number_is_exact_and_does_not_broadcast),
         cmocka_unit_test(tests_and_attributes_must_hold),
         cmocka_unit_test(after_a_rejection_the_other_way_round_is_tried),
+        cmocka_unit_test(a_rule_reads_a_list_and_an_attribute),
         cmocka_unit_test(new_nodes_are_matched_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
