@@ -62,8 +62,9 @@ def change_input(g, node, graph):
         earlier += other.output
     fitting = [
         new.name
-        for new in map(g.values.get, earlier[-12:])
-        if old and (new.dtype, new.rank, new.is_sequence) == (old.dtype, old.rank, old.is_sequence)
+        for new in g.scope.values
+        if new.name in earlier and old and not old.is_sequence
+        if (new.dtype, new.rank) == (old.dtype, old.rank)
         if new.is_exact >= old.is_exact and new is not old
     ]
     if fitting:

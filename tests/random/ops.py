@@ -170,9 +170,9 @@ def fill(g, dtype, shape, amount):
 
 
 def concat(g, parts, axis):
-    shape = replaced(parts[0].shape, axis, sum(part.shape[axis] for part in parts))
-    if any(replaced(part.shape, axis) != replaced(shape, axis) for part in parts):
+    if len({(part.rank, replaced(part.shape, axis)) for part in parts}) > 1:
         raise Unfit
+    shape = replaced(parts[0].shape, axis, sum(part.shape[axis] for part in parts))
     return g.node("Concat", *parts, shape=shape, axis=axis_form(g, axis, len(shape)))
 
 

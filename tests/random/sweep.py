@@ -38,7 +38,11 @@ def try_seeds(seeds, arguments):
         optimize = partial(optimizers.by_command, more_flags=arguments.flags)
     outcomes = {}
     for seed in seeds:
-        sample = generate(seed)
+        try:
+            sample = generate(seed)
+        except Exception as error:
+            outcomes[seed] = Outcome(finding=("the generator failed", repr(error)))
+            continue
         outcomes[seed] = trial(sample, optimize)
         if arguments.cases and (finding := outcomes[seed].finding):
             save_case(arguments.cases / f"seed-{seed}.onnxtxt", sample, optimize, finding)

@@ -114,7 +114,7 @@ def joins_misfits(sample):
         for feed in sample.feeds.values():
             ReferenceEvaluator(sample.model).run(None, feed)
     except Exception as error:
-        return "except for the concatenation axis must match" in str(error)
+        return "all the input array" in str(error)
     return False
 
 

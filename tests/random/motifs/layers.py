@@ -192,8 +192,12 @@ def pool(g):
         g.scope.results += indices if g.chance(0.5) else []
     else:
         y = g.node("AveragePool", x, shape=shape, count_include_pad=g.randint(0, 1), **attributes)
-    # An infinity stops here.
-    return g.node("Tanh", y) if is_padded else y
+    if not is_padded:
+        return y
+    # onnxruntime's maximum of a window of -inf may be finite, so the infinities stop here.
+    g.scope.values.remove(x)
+    g.scope.values.remove(y)
+    return g.node("Tanh", y)
 
 
 def gemm(g, x, columns, is_plain=False):
