@@ -114,8 +114,10 @@ static bool write_nodes(struct writer *writer, const pare_graph *graph, Onnx__No
 static Onnx__TensorProto *write_dense(struct writer *writer, const pare_value *value)
 {
     const struct value_origin *origin = value->origin;
+    writer->keeps_inside = graph_top(value->graph)->function != NULL;
     Onnx__TensorProto *proto =
         write_tensor(writer, value->initializer, origin ? origin->initializer : NULL);
+    writer->keeps_inside = false;
     if (proto)
         proto->name = (char *)value->name;
     return proto;
@@ -213,8 +215,10 @@ static bool write_signature(struct writer *writer, const pare_graph *body,
     proto->n_attribute = function->parameters.count;
     proto->attribute = (char **)function->parameters.items;
     proto->n_attribute_proto = function->defaults.count;
+    writer->keeps_inside = true;
     proto->attribute_proto = write_attributes(writer, (pare_attribute **)function->defaults.items,
                                               function->defaults.count);
+    writer->keeps_inside = false;
     return proto->attribute_proto &&
            write_names(writer, body, graph_input_at, body->input_count, &proto->input,
                        &proto->n_input) &&

@@ -131,7 +131,7 @@ static bool may_hold_sizes(const pare_tensor *tensor)
 static bool goes_outside(const struct writer *writer, const pare_tensor *tensor)
 {
     const struct payload *payload = stored_payload(tensor);
-    if (!writer->location || tensor->size == 0)
+    if (!writer->location || writer->keeps_inside || tensor->size == 0)
         return false;
     if (tensor->bits == 0 && payload->field != RAW_DATA)
         return false;

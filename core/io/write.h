@@ -17,6 +17,9 @@ struct writer {
     struct table placeholders; /* of struct content, each standing in a message for its bytes */
     struct list external;      /* of struct content, in the order of the data file */
     uint64_t external_size;
+    /* Set for a function's initializers and defaults, where onnx.load looks for no external data.
+     */
+    bool keeps_inside;
 };
 
 /* write-graph.c */

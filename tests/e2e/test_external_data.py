@@ -85,6 +85,21 @@ def test_constant_nodes_in_subgraphs_may_be_external(source, target):
     assert onnx.load(target) == onnx.load(source)
 
 
+def test_onnx_finds_every_tensor_of_a_function(source, target):
+    model = judge.parse("""<ir_version: 9, opset_import: ["" : 17, "local" : 1]>
+        main (bool c) => (float[4096] y) { y = local.Pick(c) }
+        <domain: "local", opset_import: ["" : 17]>
+        Pick <other: tensor = float {0}> (c) => (y) {
+            y = If(c) <then_branch = a () => (float[4096] w0) { },
+                       else_branch = b () => (q) { q = Constant <value: tensor = @other> () }>
+        }""")
+    weight = weighted().graph.initializer[0]
+    model.functions[0].attribute_proto[0].t.CopyFrom(weight)
+    model.functions[0].node[0].attribute[0].g.initializer.append(weight)
+    copy(judge.save(model, source), target, "--save-as-external-data")
+    assert onnx.load(target) == model
+
+
 def test_the_length_may_be_left_out(source, target):
     point_at(save_external(weighted(), source), length=None, offset=None)
     copy(source, target)

@@ -103,7 +103,7 @@ static void tests_and_attributes_must_hold(void **state)
     const char *nodes = "y = Op<axis = 1>(x)";
     assert_gives(single(NULL, nodes, "y = Op<axis = 1>(x:double|float:rank2)"), "y = Hit(x)");
     assert_unchanged(single(NULL, nodes, "y = Op<axis = 0>(x)"), "attribute axis");
-    assert_unchanged(single(NULL, nodes, "y = Op<mode = 1>(x)"), "another mode");
+    assert_unchanged(single(NULL, nodes, "y = Op<mode = 1>(x)"), "attribute mode");
     assert_unchanged(single(NULL, nodes, "y = Op(x:const)"), "is not constant");
     assert_unchanged(single(NULL, nodes, "y = Op(x:double)"), "element type");
     assert_unchanged(single(NULL, nodes, "y = Op(x:rank1)"), "rank");
