@@ -250,6 +250,17 @@ static void replace_view(struct conversion *c, pare_value *view)
     c->has_changed = true;
 }
 
+/* Another graph may return such a value too, and cannot see a Cast in this one. */
+static void forget_casts_of_outer_values(struct conversion *c, const pare_graph *graph)
+{
+    for (size_t i = 0; i < pare_graph_output_count(graph); i++) {
+        const pare_value *output = pare_graph_output(graph, i);
+        struct fact *fact = fact_of(c, output);
+        if (pare_value_graph(output) != graph && fact->as_output != output)
+            fact->as_output = NULL;
+    }
+}
+
 static void draft_outputs(struct conversion *c, pare_graph *graph)
 {
     struct value_list outputs = {0};
@@ -267,6 +278,7 @@ static void draft_outputs(struct conversion *c, pare_graph *graph)
         has_new_output |= fact->as_output != output;
         value_list_add(c->m, &outputs, fact->as_output);
     }
+    forget_casts_of_outer_values(c, graph);
     if (has_new_output)
         pare_set_graph_outputs(c->m, graph, outputs.items, outputs.count);
 }
