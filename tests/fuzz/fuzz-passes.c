@@ -15,6 +15,7 @@ static pare_pipeline *load_edits(pare_error **error)
     pare_pipeline_enable(pipeline, "convert-*", error);
     pare_pipeline_set(pipeline, "convert-opset", "version", "24", error);
     pare_pipeline_set(pipeline, "convert-dtype", "dtype", "fp16", error);
+    pare_pipeline_set(pipeline, "ort-*", "as-function", "yes", error);
     pare_pipeline_finish(pipeline, error);
     return pipeline;
 }

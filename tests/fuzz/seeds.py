@@ -1,6 +1,6 @@
-"""usage: seeds.py TARGET FOLDER
+"""usage: seeds.py FOLDER
 
-Write the first inputs of a fuzz target, which are made from the project's tests.
+Write the first inputs of each fuzz target to FOLDER/TARGET. They are made from the tests.
 """
 
 import io
@@ -10,16 +10,18 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
+from onnx import helper, numpy_helper
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 import judge
-from constant_nodes import MAKERS, Draw
+from constant_nodes import MAKERS
+from draws import Draw
 from test_bad_models import BAD
 from test_folding import one_node
 
 LARGEST_SEED = 8192
 DRAWS = 12
+SETTINGS = {"INT": 1, "INTS": [1, 2], "FLOAT": 0.5, "FLOATS": [1.0, 2.0], "STRINGS": ["a", "b"]}
 
 OPTIONS = """[pipeline]
 include = self
@@ -84,8 +86,25 @@ def single_nodes():
     yield from {(m.graph.node[0].op_type, len(m.graph.input)): m for m in tests}.values()
 
 
+def node_of_schema(schema):
+    """A node with every operand and every plain attribute. It need not be valid."""
+    inputs, outputs = [p.name for p in schema.inputs], [p.name for p in schema.outputs]
+    kinds = {name: attribute.type.name for name, attribute in schema.attributes.items()}
+    settings = {name: SETTINGS[kind] for name, kind in kinds.items() if kind in SETTINGS}
+    node = helper.make_node(schema.name, inputs, outputs, domain=schema.domain, **settings)
+    graph = helper.make_graph(
+        [node],
+        "g",
+        [helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, ["N", 2, 4]) for n in inputs],
+        [helper.make_empty_tensor_value_info(name) for name in outputs],
+    )
+    opset = helper.make_opsetid(schema.domain, schema.since_version)
+    return helper.make_model(graph, ir_version=8, opset_imports=[opset])
+
+
 def passes():
-    return [with_raw_data(model).SerializeToString() for model in [*cases(), *single_nodes()]]
+    versions = map(node_of_schema, onnx.defs.get_all_schemas_with_history())
+    return [with_raw_data(m).SerializeToString() for m in [*cases(), *single_nodes(), *versions]]
 
 
 def reader():
@@ -111,9 +130,13 @@ def npy():
             yield file.getvalue()
 
 
-if __name__ == "__main__":
-    target, folder = sys.argv[1:]
-    makers = {make.__name__: make for make in [passes, reader, pattern, pipeline, npy]}
-    for index, seed in enumerate(makers[target]()):
+def write_seeds(make, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, seed in enumerate(list(make())[:: judge.STRIDE]):
         if len(seed) <= LARGEST_SEED:
-            Path(folder, f"seed-{index}").write_bytes(seed)
+            (folder / f"seed-{index}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    for make in [passes, reader, pattern, pipeline, npy]:
+        write_seeds(make, Path(sys.argv[1], make.__name__))
