@@ -30,28 +30,47 @@ static void refuse_flag(const char *word, size_t length)
     free(typed);
 }
 
+static bool is_start_of(const struct flag *flag, const char *word, size_t length)
+{
+    return length > 2 && word[1] == '-' && strncmp(flag->name, word + 2, length - 2) == 0;
+}
+
+static void refuse_shared_start(const char *word, size_t length)
+{
+    char *choices = NULL;
+    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+        if (!is_start_of(flag, word, length))
+            continue;
+        char *more = choices ? text_format("%s or --%s", choices, flag->name)
+                             : text_format("--%s", flag->name);
+        free(choices);
+        choices = more;
+    }
+    print_error(EXIT_USAGE, "%.*s could be %s", (int)length, word, choices);
+    free(choices);
+}
+
 /* Takes "-q", "--quiet" or any start of that which no other flag shares. */
 static const struct flag *find_flag(const char *word)
 {
     size_t length = strcspn(word, "=");
-    const struct flag *first = NULL;
-    const struct flag *second = NULL;
+    const struct flag *found = NULL;
+    size_t count = 0;
     for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
         if (length == 2 && word[1] == flag->letter)
             return flag;
-        if (length <= 2 || word[1] != '-' || strncmp(flag->name, word + 2, length - 2) != 0)
+        if (!is_start_of(flag, word, length))
             continue;
         if (flag->name[length - 2] == '\0')
             return flag;
-        second = first ? flag : NULL;
-        first = first ? first : flag;
+        found = flag;
+        count++;
     }
-    if (!first)
+    if (count == 0)
         refuse_flag(word, length);
-    if (second)
-        print_error(EXIT_USAGE, "%.*s could be --%s or --%s", (int)length, word, first->name,
-                    second->name);
-    return second ? NULL : first;
+    if (count > 1)
+        refuse_shared_start(word, length);
+    return count == 1 ? found : NULL;
 }
 
 static bool add_value(struct arguments *arguments, const struct flag *flag, const char *value)
@@ -104,6 +123,21 @@ static enum exit_status refuse_missing_model(const struct arguments *arguments)
     return print_error(EXIT_USAGE, "no model is named; usage: onnxpare MODEL OUT, or see --help");
 }
 
+/* A tensor may have such a name too, so this is only for a run that names no output. */
+static enum exit_status refuse_swallowed_path(const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        struct argument argument = arguments->all[i];
+        const char *suffix = strrchr(argument.value, '.');
+        if (flags[argument.flag].is_list && suffix && strcmp(suffix, ".onnx") == 0)
+            return print_error(EXIT_USAGE,
+                               "--%s took \"%s\" as an item of its list; put both paths first, as "
+                               "in onnxpare MODEL OUT",
+                               flags[argument.flag].name, argument.value);
+    }
+    return EXIT_DONE;
+}
+
 static enum exit_status check_usage(const struct arguments *arguments)
 {
     const char *const *given = arguments->last;
@@ -119,7 +153,7 @@ static enum exit_status check_usage(const struct arguments *arguments)
     if (arguments->path_count > 2 && !given[FLAG_INSPECT])
         return print_error(EXIT_USAGE, "\"%s\" is a third path; there is one model and one output",
                            arguments->paths[2]);
-    return EXIT_DONE;
+    return arguments->path_count == 1 ? refuse_swallowed_path(arguments) : EXIT_DONE;
 }
 
 enum exit_status arguments_parse(struct arguments *arguments, int argc, char **argv)

@@ -64,8 +64,21 @@ static enum exit_status inspect(const struct arguments *arguments, size_t index,
     return status;
 }
 
+/* Whoever asks for an edit or a check must not be left to think that it was made. */
+static void warn_of_idle_flags(const struct arguments *arguments)
+{
+    for (size_t id = 0; id < FLAG_COUNT; id++) {
+        if (!arguments->last[id] || !flags[id].pass)
+            continue;
+        char *warning = text_format("--%s does nothing with --inspect", flags[id].name);
+        print_warning(warning);
+        free(warning);
+    }
+}
+
 enum exit_status inspect_models(const struct arguments *arguments)
 {
+    warn_of_idle_flags(arguments);
     size_t count = arguments->path_count;
     struct census *models = allocated(calloc(count + 1, sizeof *models));
     enum exit_status status = EXIT_DONE;

@@ -124,10 +124,20 @@ static bool is_same_file(const char *a, const char *b)
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+static bool is_part_of_model(const char *path, const char *model)
+{
+    if (!model)
+        return false;
+    char *weights = text_format("%s.data", model);
+    bool is_part = is_same_file(path, model) || is_same_file(path, weights);
+    free(weights);
+    return is_part;
+}
+
 static bool report_would_overwrite(const struct job *job)
 {
     const char *report = job->arguments->last[FLAG_REPORT];
-    if (!is_same_file(report, job->input) && !is_same_file(report, job->output))
+    if (!is_part_of_model(report, job->input) && !is_part_of_model(report, job->output))
         return false;
     print_error(EXIT_USAGE, "--report %s would overwrite the model", report);
     return true;

@@ -27,7 +27,13 @@ static void report_clamping(const struct conversion *c)
 
 static void warn_if_left(const struct conversion *c, const pare_value *port)
 {
-    if (c->sequences_stay && !c->keeps_ports && is_float_container(c, port))
+    if (c->keeps_ports)
+        return;
+    pare_dtype dtype = tensor_dtype(c, port);
+    if (dtype == PARE_DOUBLE || dtype == PARE_BFLOAT16)
+        pare_warn(c->m, "the model's %s stays, as only float32 and float16 are converted",
+                  pare_dtype_name(dtype));
+    if (c->sequences_stay && is_float_container(c, port))
         pare_warn(c->m,
                   "\"%s\" stays %s: some operator needs sequences and optionals of that type, "
                   "and ONNX has no Cast for them",
@@ -52,12 +58,14 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
     if (!resolve_types(&c))
         return PARE_FAILED;
 
+    trace_origins(&c);
     plan_conversion(&c);
     warn_of_ports_left(&c, graph);
     draft_conversion(&c);
     if (!c.has_changed)
         return pare_reject(m, "nothing is left that could become %s", pare_dtype_name(c.to));
 
+    pare_focus_graph(m, graph);
     pare_status status = pare_commit(m);
     if (status == PARE_REJECTED)
         return pare_fail(m, "cannot convert the model to %s; --explain convert-dtype says why",

@@ -36,7 +36,7 @@ static const char *take_step(struct upgrade *upgrade, const struct step *step)
     for (size_t i = 0; i < 3 && step->attributes[i]; i++) {
         const pare_attribute *attribute = pare_node_attribute(upgrade->node, step->attributes[i]);
         if (attribute && pare_attribute_reference(attribute))
-            return "it takes an attribute from its function's caller; run inline-functions first";
+            return depends_on_caller;
     }
     return step->apply(upgrade, step);
 }
@@ -103,6 +103,7 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
     pare_require_ir_version(m, ir_version_for(target));
     if (pare_walk_model(pare_match_model(m), upgrade_graph, m) != PARE_OK)
         return PARE_FAILED;
+    pare_focus_graph(m, graph);
     if (pare_commit(m) == PARE_REJECTED)
         return pare_fail(
             m, "cannot convert the model to opset %d; --explain convert-opset says why", target);
@@ -126,7 +127,8 @@ static pare_status init(pare_registry *r)
     pare_add_option(r, "max-growth", PARE_OPTION_SIZE, "0",
                     "No limit: the conversion is asked for");
     pare_on_configure(r, configure, NULL);
-    return pare_add_model_pass(r, convert, NULL);
+    pare_add_model_pass(r, convert, NULL);
+    return pare_add_model_pass(r, correct_pooled_sizes, NULL);
 }
 
 PARE_PLUGIN("convert-opset", "Raise the opset of the standard operators", init);

@@ -253,6 +253,7 @@ static pare_status cut_model(pare_match *m, pare_graph *graph, void *data)
     bool outputs_differ = draft_outputs(&cut);
     if (!inputs_differ && !outputs_differ && !has_removed)
         return pare_reject(m, "the model has these inputs and outputs already");
+    pare_focus_graph(m, graph);
     pare_redefine_model(m);
     return pare_commit(m);
 }

@@ -88,18 +88,24 @@ static pare_status judge_precision(struct judge *judge, pare_model *model,
 
 typedef pare_status judge_fn(struct judge *judge, pare_model *model, struct problem *difference);
 
-/* The model fails `test` after `*failing` rewrites. Lowers that to where it begins to. */
-static bool bisect(struct judge *judge, judge_fn *test, size_t *failing)
+/* The model fails `test` after `*failing` rewrites. Lowers that to where it begins to, and keeps
+ * `difference` in step, so that it does not show what a later rewrite did. */
+static bool bisect(struct judge *judge, judge_fn *test, size_t *failing, struct problem *difference)
 {
     size_t passing = pare_check_reference(judge->check);
     while (*failing - passing > 1) {
         size_t middle = passing + (*failing - passing) / 2;
-        struct problem ignored;
+        struct problem found = {0};
         pare_model *model = pare_check_replay(judge->check, middle, NULL);
-        pare_status status = model ? test(judge, model, &ignored) : PARE_FAILED;
+        pare_status status = model ? test(judge, model, &found) : PARE_FAILED;
         if (status == PARE_FAILED)
             return false;
-        *(status == PARE_OK ? &passing : failing) = middle;
+        if (status == PARE_OK) {
+            passing = middle;
+        } else {
+            *failing = middle;
+            *difference = found;
+        }
     }
     return true;
 }
@@ -118,7 +124,8 @@ static pare_status judge_and_blame(struct judge *judge, pare_model *model, size_
                                difference.text);
 
     const char *description;
-    if (!bisect(judge, judge_model, &rewrites) || !pare_check_replay(check, rewrites, &description))
+    if (!bisect(judge, judge_model, &rewrites, &difference) ||
+        !pare_check_replay(check, rewrites, &description))
         return PARE_FAILED;
     return pare_check_fail(check, PARE_CHECK_FAILED,
                            "the model check failed: %s. Rewrite %zu of %zu broke it: %s",
@@ -132,8 +139,15 @@ static pare_status judge_before_conversion(struct judge *judge)
     size_t conversion = pare_check_rewrite_count(check);
     if (common_precision(judge, pare_check_model(check)) == judge->reference.precision)
         return PARE_OK;
-    if (!bisect(judge, judge_precision, &conversion))
+
+    struct problem ignored;
+    const char *description;
+    if (!bisect(judge, judge_precision, &conversion, &ignored) ||
+        !pare_check_replay(check, conversion, &description))
         return PARE_FAILED;
+    pare_check_note(check,
+                    "a wider tolerance holds from rewrite %zu, which lowers the precision: %s",
+                    conversion, description);
     return judge_and_blame(judge, pare_check_replay(check, conversion - 1, NULL), conversion - 1);
 }
 
@@ -147,11 +161,30 @@ static void report_success(const struct judge *judge)
         problem_append(&sizes, ")");
 
     pare_check_note(judge->check,
-                    "the model check passed in ONNX Runtime %s: %zu run%s%s, largest error %.3g",
+                    "the model check passed in ONNX Runtime %s: %zu run%s%s, largest error %.3g, "
+                    "rtol %g",
                     runtime_version(), reference->trial_count,
-                    reference->trial_count == 1 ? "" : "s", sizes.text, judge->largest_error);
+                    reference->trial_count == 1 ? "" : "s", sizes.text, judge->largest_error,
+                    judge->tolerance.rtol);
     if (*sizes.text && reference->trial_count == 1)
         pare_check_warn(judge->check, "the original model ran at only one of the sizes tried");
+}
+
+static void warn_of_blank_outputs(const struct judge *judge)
+{
+    const struct reference *reference = &judge->reference;
+    const struct data *outputs = &reference->trials[0].expected;
+    for (size_t i = 0; i < outputs->count; i++) {
+        bool has_numbers = false;
+        for (size_t k = 0; k < reference->trial_count; k++)
+            has_numbers |= output_has_numbers(&reference->trials[k].expected.items[i]);
+        if (!has_numbers)
+            pare_check_warn(
+                judge->check,
+                "the values of the output \"%s\" were not checked: it was empty, NaN or "
+                "infinite in every run; give real inputs with --model-check-inputs",
+                outputs->items[i].name);
+    }
 }
 
 static pare_status run_check(struct judge *judge)
@@ -175,6 +208,7 @@ static pare_status run_check(struct judge *judge)
                                "noise, give zeros for it with --model-check-inputs",
                                judge->reference.random_output);
     report_success(judge);
+    warn_of_blank_outputs(judge);
     return PARE_OK;
 }
 

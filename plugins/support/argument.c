@@ -79,7 +79,9 @@ pare_value *argument_input(const pare_graph *graph, const char *item, const char
         }
         suggestions_offer(&suggestions, name);
     }
-    if (!found)
+    if (!found && pare_value_is_input(pare_graph_find_value(graph, item)))
+        problem_set(problem, "that is an input's name; add its shape, as in %s:1,3,224,224", item);
+    else if (!found)
         suggestions_report(&suggestions, "input", problem);
     return found;
 }

@@ -45,6 +45,9 @@ g (float[1, 1, 4, 4] x) => (float[1, 1, 4, 4] y) <float[1, 1, 1, 1] w = {2.0}, f
         ("a b --modelcheck", "no flag --modelcheck; did you mean --model-check?"),
         ("a b -x", "no flag -x"),
         ("a b --skip", "--skip could be --skip-optimizations or --skip-fusion-patterns"),
+        ("a b --ver", "--ver could be --verify-each or --verbose or --version"),
+        ("a --outputs y b.onnx", '--outputs took "b.onnx" as an item of its list'),
+        ("a b --report b.data", "would overwrite the model"),
         ("a b --pipeline", "--pipeline needs a value"),
         ("a b --outputs -q", "--outputs needs a value"),
         ("a b --rename=no", "--rename takes no value"),
@@ -79,6 +82,11 @@ def test_an_unknown_name_exits_with_1_and_keeps_the_output(source, target, flags
     done = judge.run(judge.save(CHAIN, source), target, *flags.split(), status=1)
     assert message in done.stderr
     assert target.read_text() == "precious"
+
+
+def test_an_edit_beside_inspect_gets_a_warning(source):
+    done = judge.run(judge.save(CHAIN, source), "--inspect", "--dtype", "fp16")
+    assert "warning: --dtype does nothing with --inspect" in done.stderr
 
 
 def test_version():

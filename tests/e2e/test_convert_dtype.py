@@ -4,6 +4,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 import judge
 
@@ -37,6 +38,10 @@ AWKWARD = {
     "no-float16": "g (float[n] x) => (float[n] y) { a = Abs(x)  b = Celu(a)  y = Neg(b) }",
     "scatter-sum": """g (float[4] x, float[2] u) => (float[4] y) <int64[2] i = {1, 1}> {
         y = ScatterElements<reduction = "add">(x, i, u) }""",
+    "callers-reduction": """<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+        g (float[2] x) => (float[2] y) <int64[2] i = {1, 1}> { y = local.Put<how = "add">(x, i) }
+        <domain: "local", opset_import: ["" : 17]>
+        Put <how> (a, i) => (b) { b = ScatterElements<reduction: string = @how>(a, i, a) }""",
     "made-from-nothing": """g (float[n, n] x) => (float[n, n] y) { shape = Shape(x)
         zeros = ConstantOfShape(shape)  eye = EyeLike(x)  y = Sum(x, zeros, eye) }""",
     "noise": """g (float[2] x) => (float[2] y) {
@@ -170,6 +175,70 @@ def test_floats_that_stand_for_integers_stay_exact(optimize, source, body):
     constants = "int64 zero = {0}, int64 one = {1}, int64[1] start = {0}, float part = {0.3}"
     half = optimize(f"g (float[n] x) => (float[?] y) <{constants}> {{ {body} }}", "--dtype", "fp16")
     assert_near(source, half, {"x": np.full(70_001, 1000, np.float16)})
+
+
+SCALES = "Constant<value_floats = [1.0, 1.3334]>()"  # 6 becomes 8, but 7 in float16
+ACROSS_BORDERS = {
+    "into-a-function": f"s = {SCALES}  y = local.Outer(x, s)",
+    "out-of-a-function": 's = local.Scales(x)  y = Resize(x, "", s)',
+    "out-of-an-if": f"""s = If(c) <then_branch = t () => (float[2] p) {{ p = {SCALES} }},
+        else_branch = e () => (float[2] q) {{ q = {SCALES} }}>  y = Resize(x, "", s)""",
+    "through-a-loop": f"""first = {SCALES}  trips = Constant<value_int = 2>()
+        s = Loop(trips, "", first) <body = b (int64 i, bool go, float[2] old)
+            => (bool more, float[2] new) {{ more = Identity(go)  new = Abs(old) }}>
+        y = Resize(x, "", s)""",
+}
+
+
+@pytest.mark.parametrize("name", ACROSS_BORDERS)
+def test_scales_stay_exact_across_the_borders_of_graphs(optimize, source, name):
+    header = '<domain: "local", opset_import: ["" : 17, "local" : 1]>'
+    text = f"""<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+        g (float[1, 6] x, bool c) => (float[?, ?] y) {{ {ACROSS_BORDERS[name]} }}
+        {header} Inner (a, s) => (b) {{ b = Resize(a, "", s) }}
+        {header} Outer (a, s) => (b) {{ b = local.Inner(a, s) }}
+        {header} Scales (a) => (s) {{ s = {SCALES} }}"""
+    assert_near(source, optimize(text, "--dtype", "fp16", "--pipeline", "none"))
+
+
+@pytest.mark.parametrize(
+    ("body", "dtype"),
+    [
+        ("size = Size(x)  count = Cast<to = 1>(size)  r = Sqrt(count)  y = Div(x, r)", "float"),
+        (
+            """shape = Shape(x)  sizes = Cast<to = 1>(shape)  count = ReduceProd(sizes)
+               r = Reciprocal(count)  top = ReduceMax(x)  y = Mul(top, r)""",
+            "float",
+        ),
+        ("numbers = Cast<to = 1>(ids)  y = ArgMax<axis = 1>(numbers)", "int64"),
+        ("numbers = Cast<to = 1>(ids)  y = local.Wave(numbers)", "float"),
+    ],
+    ids=["root", "product", "largest", "function"],
+)
+def test_integers_stay_exact_where_float16_is_really_used(optimize, source, body, dtype):
+    """ONNX Runtime's CPU provider would compute in float32, and hide the fault."""
+    text = f"""<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+        g (float[n, n] x, int64[1, 2] ids) => ({dtype}[?, ?] y) {{ {body} }}
+        <domain: "local", opset_import: ["" : 17]> Wave (a) => (b) {{ b = Sin(a) }}"""
+    half = optimize(text, "--dtype", "fp16", "--keep-io-types")
+    feeds = {"x": np.full((300, 300), 100, np.float32), "ids": np.array([[49406, 49407]])}
+    want = judge.session(source).run(None, feeds)
+    assert judge.same(want, ReferenceEvaluator(half).run(None, feeds), 5e-3)
+
+
+def test_a_loop_that_counts_in_floats_keeps_them(optimize):
+    text = """g (float[1] x) => (float[1] y) <float zero = {0}, float one = {1}, float end = {2100},
+                                              bool yes = {1}> {
+        last, y = Loop("", yes, zero, x) <body = b (int64 i, bool go, float count, float[1] old)
+            => (bool more, float next, float[1] new) {
+            next = Add(count, one)  more = Less(next, end)  new = Neg(old) }> }"""
+    body = optimize(text, "--dtype", "fp16").graph.node[-2].attribute[0].g
+    assert body.input[2].type.tensor_type.elem_type == TensorProto.FLOAT
+
+
+def test_other_float_types_get_a_warning(source):
+    judge.save("g (double[n] x) => (double[n] y) { y = Neg(x) }", source)
+    assert "the model's double stays" in judge.run(source, "--dtype", "fp32").stderr
 
 
 def test_a_sequence_that_cannot_change_gets_a_warning(source, target):

@@ -1,5 +1,6 @@
 """--opset: each operator whose definition changed, from its old form."""
 
+import onnx
 import pytest
 
 import judge
@@ -141,9 +142,26 @@ def test_function_bodies_are_converted(optimize, source):
 
 def test_inlining_is_the_way_past_a_callers_attribute(optimize, source, target):
     done = judge.run(judge.save(FUNCTION, source), target, "--opset", 23, status=1)
-    assert "run inline-functions first" in done.stderr
+    assert "a separate run with --enable inline-functions" in done.stderr
     optimize(optimize(FUNCTION, "--enable", "inline-functions"), "--opset", 23)
     judge.assert_equivalent(judge.parse(FUNCTION), target)
+
+
+def test_sizes_that_a_caller_leaves_out_are_not_taken_for_given(source):
+    text = f"""<ir_version: 8, opset_import: ["" : 11, "local" : 1]>
+        {graph("y = local.Grow(x, none, s)", "float[0] none = {}, " + scales("1, 1, 2, 2"))}
+        <domain: "local", opset_import: ["" : 11]>
+        Grow (a, roi, scales, sizes) => (b) {{ b = Resize(a, roi, scales, sizes) }}"""
+    assert (
+        "its function's caller"
+        in judge.run(judge.save(text, source), "--opset", 13, status=1).stderr
+    )
+
+
+def test_sizes_from_the_old_rule_of_ceil_mode_are_corrected(optimize, source):
+    pool = "a = MaxPool<kernel_shape = [2, 2], strides = [3, 3], ceil_mode = 1>(x)  y = Neg(a)"
+    old = onnx.shape_inference.infer_shapes(judge.parse(graph(pool)))
+    judge.assert_equivalent(source, optimize(old, "--opset", 22, "--no-shape-infer"))
 
 
 @pytest.mark.parametrize(

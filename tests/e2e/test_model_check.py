@@ -78,6 +78,29 @@ def test_the_first_of_several_wrong_rewrites_is_named(check):
     assert re.search("Rewrite 1 of .*one", check(text, wrong="wrong-sigmoid", status=3))
 
 
+def test_the_difference_shown_is_that_of_the_rewrite_named(check):
+    message = check(NETWORK, "--enable", "wrong-operator", wrong="wrong-sigmoid", status=3)
+    assert ("no longer loads" in message) == ("wrong-operator" in message)
+
+
+@pytest.mark.parametrize("fill", [-1e4, -1e9, -3e38])
+def test_a_mask_in_an_output_does_not_widen_the_tolerance(check, fill):
+    text = f"""g (float[n, 3] x) => (float[n, 3] y) <float[3] fill = {{0, 0, {fill}}}> {{
+        a = Sigmoid(x)  y = Add(a, fill) }}"""
+    assert "wrong-sigmoid" in check(text, wrong="wrong-sigmoid", status=3)
+
+
+def test_an_output_with_nothing_to_compare_gets_a_warning(check):
+    text = "g (float[n] x) => (float[n] zero, float[n] y) { zero = Sub(x, x)  y = Div(zero, zero) }"
+    assert re.findall(r'warning: .* output "(\w+)" were not checked', check(text)) == ["y"]
+
+
+def test_a_rewrite_that_widens_the_tolerance_is_named(check):
+    message = check(SIGMOID, "--dtype", "fp16")
+    assert 'lowers the precision: convert-dtype: the graph "g"' in message
+    assert "rtol 0.01" in message
+
+
 def test_a_rewrite_that_is_right_only_for_a_batch_of_one_is_caught(check):
     text = NETWORK.replace("float[1, 4] top", "float[?, 4] top")
     message = check(text, wrong="wrong-batch", status=3)

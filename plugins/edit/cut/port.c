@@ -1,5 +1,6 @@
 #include "edit/cut/port.h"
 
+#include "edit/cast.h"
 #include "support/argument.h"
 #include "support/walk.h"
 
@@ -86,6 +87,9 @@ static bool split_item(const pare_graph *graph, const char *item, pare_value **v
     *dtype = dtype_spelt(colon + 1);
     if (!*value)
         return explain_absence(graph, item, *dtype ? length : strlen(item), problem);
+    if (!*dtype && strchr(colon, ','))
+        return problem_set(problem, "this flag takes a type after the name; a shape goes to "
+                                    "--input-shapes, and a list is separated by spaces");
     if (!*dtype)
         return problem_set(problem,
                            "\"%s\" is not an element type; use fp16, fp32, int32, int64, bool or "
@@ -123,6 +127,39 @@ static bool can_cast(pare_dtype dtype)
     return dtype != PARE_COMPLEX64 && dtype != PARE_COMPLEX128;
 }
 
+/* Types are numbered in the order in which they came. */
+static int first_opset_of_cast(pare_dtype dtype)
+{
+    static const struct {
+        pare_dtype first_dtype;
+        int opset;
+    } additions[] = {{PARE_UINT2, 25}, {PARE_FLOAT8E8M0, 24},   {PARE_FLOAT4E2M1, 23},
+                     {PARE_UINT4, 21}, {PARE_FLOAT8E4M3FN, 19}, {PARE_BFLOAT16, 13}};
+
+    for (size_t i = 0; i < sizeof additions / sizeof *additions; i++) {
+        if (dtype >= additions[i].first_dtype)
+            return additions[i].opset;
+    }
+    return dtype == PARE_STRING ? 9 : 6;
+}
+
+static bool check_cast(const pare_graph *graph, pare_dtype own, pare_dtype asked,
+                       struct problem *problem)
+{
+    if (!can_cast(own) || !can_cast(asked))
+        return problem_set(problem, "ONNX has no Cast from %s to %s", pare_dtype_name(own),
+                           pare_dtype_name(asked));
+
+    int opset = pare_graph_opset(graph, "") ? pare_graph_opset(graph, "") : CAST_OPSET;
+    pare_dtype newer = first_opset_of_cast(own) > first_opset_of_cast(asked) ? own : asked;
+    if (opset < first_opset_of_cast(newer))
+        return problem_set(problem,
+                           "a Cast of %s needs opset %d, and the model has %d; first raise that in "
+                           "a separate run with --opset",
+                           pare_dtype_name(newer), first_opset_of_cast(newer), opset);
+    return true;
+}
+
 bool port_read(const pare_graph *graph, const char *item, struct port *port,
                struct problem *problem)
 {
@@ -145,10 +182,7 @@ bool port_read(const pare_graph *graph, const char *item, struct port *port,
 
     port->inner_dtype = own ? own : asked;
     port->type = declarable(pare_graph_model(graph), type, asked ? asked : own);
-    if (port_needs_cast(port) && !(can_cast(own) && can_cast(asked)))
-        return problem_set(problem, "ONNX has no Cast from %s to %s", pare_dtype_name(own),
-                           pare_dtype_name(asked));
-    return true;
+    return !port_needs_cast(port) || check_cast(graph, own, asked, problem);
 }
 
 bool port_needs_cast(const struct port *port)

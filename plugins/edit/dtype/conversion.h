@@ -1,5 +1,6 @@
-/* The state of a conversion between float and float16, which goes in three phases: find each
- * value's type (types.c), decide which nodes stay as they are (plan.c), and draft (draft.c). */
+/* The state of a conversion between float and float16, which goes in four phases: find each
+ * value's type (types.c) and origin (trace.c), decide which nodes stay as they are (plan.c), and
+ * draft (draft.c). */
 #ifndef PLUGINS_EDIT_DTYPE_CONVERSION_H
 #define PLUGINS_EDIT_DTYPE_CONVERSION_H
 
@@ -33,6 +34,7 @@ struct fact {
 struct function_fact {
     pare_graph *body;
     bool is_resolved;
+    bool is_traced;
     bool is_generic; /* calls differ in their types */
     bool is_fixed;   /* its inputs and outputs keep their types */
 };
@@ -45,6 +47,7 @@ struct conversion {
     struct fact *facts;   /* by the value's id */
     struct map functions; /* of struct function_fact */
     bool sequences_stay;  /* there is no Cast for a sequence, so all change or none */
+    bool plan_is_stale;
 
     bool has_changed;
     size_t too_large_count;
@@ -77,6 +80,18 @@ pare_value *input_like_output(const pare_node *node, size_t index);
 /* The attribute that names the type of the first output; else NULL. */
 const char *dtype_attribute(const pare_node *node);
 
+/* trace.c */
+
+void trace_origins(struct conversion *c);
+pare_value *source_of(const struct conversion *c, pare_value *value);
+struct fact *source_fact(const struct conversion *c, pare_value *value);
+/* That of the node's first output; NULL when it has none. */
+struct fact *node_fact(const struct conversion *c, const pare_node *node);
+enum origin origin_of_inputs(const struct conversion *c, const pare_node *node);
+bool reads_count(const struct conversion *c, const pare_node *node);
+/* Whether the graph's inputs take their origins from what is passed to them. */
+bool has_open_inputs(const struct conversion *c, const pare_graph *graph);
+
 /* plan.c */
 
 typedef void graph_visit_fn(struct conversion *c, pare_graph *graph);
@@ -84,7 +99,6 @@ typedef void graph_visit_fn(struct conversion *c, pare_graph *graph);
 /* Visits the main graph, and each function body that may be changed. */
 void for_each_top_graph(struct conversion *c, graph_visit_fn *visit);
 void plan_conversion(struct conversion *c);
-pare_value *source_of(const struct conversion *c, pare_value *value);
 bool node_stays(const struct conversion *c, const pare_node *node);
 /* Whether a graph's inputs and outputs keep their types. */
 bool ports_stay(const struct conversion *c, const pare_graph *graph);

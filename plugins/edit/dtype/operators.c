@@ -43,7 +43,8 @@ bool operator_converts(const pare_node *node, pare_dtype to)
 
     /* ONNX Runtime scatters float16, but cannot reduce it. */
     if (node_is_listed(node, "", "ScatterElements|ScatterND"))
-        return strcmp(pare_node_string(node, "reduction", "none"), "none") == 0;
+        return !pare_node_attribute(node, "reduction") ||
+               strcmp(pare_node_string(node, "reduction", ""), "none") == 0;
     for (size_t i = 0; i < COUNT(late_float16); i++) {
         if (node_is_listed(node, "", late_float16[i].operators))
             return pare_node_opset(node) >= late_float16[i].first_opset;

@@ -28,6 +28,9 @@ struct step {
 extern const struct step opset_steps[];
 extern const size_t opset_step_count;
 
+/* The reason for a node in a function whose conversion is not the same for every call. */
+extern const char depends_on_caller[];
+
 /* The node's edited copy, which the first call drafts. */
 pare_node *upgrade_draft(struct upgrade *upgrade);
 /* Drafts a node of one or two inputs, and gives its output. */
@@ -41,5 +44,8 @@ step_fn upgrade_group_norm;
 step_fn upgrade_resize;
 step_fn upgrade_scan;
 step_fn upgrade_softmax;
+
+/* A rewrite of its own, because it needs what is inferred in the new opset. */
+pare_status correct_pooled_sizes(pare_match *m, pare_graph *graph, void *data);
 
 #endif

@@ -6,6 +6,9 @@
 #include <float.h>
 #include <string.h>
 
+const char depends_on_caller[] = "it depends on what its function's caller gives; first make a "
+                                 "separate run with --enable inline-functions";
+
 pare_node *upgrade_draft(struct upgrade *upgrade)
 {
     if (!upgrade->draft)
@@ -135,6 +138,13 @@ static const char *scatter_name(struct upgrade *upgrade, const struct step *step
     return NULL;
 }
 
+static bool may_be_left_out(const pare_node *node, size_t index)
+{
+    const pare_value *input = pare_node_input(node, index);
+    return pare_node_is_opaque(node) && pare_value_is_input(input) &&
+           pare_graph_is_function(pare_value_graph(input));
+}
+
 /* Rounding (x + 0.5) / scale down is rounding that less 0.5 to nearest, with ties up. */
 static const char *resize_half_pixel(struct upgrade *upgrade, const struct step *step)
 {
@@ -142,12 +152,16 @@ static const char *resize_half_pixel(struct upgrade *upgrade, const struct step 
     if (pare_node_opset(node) < 11)
         return NULL;
 
+    if (may_be_left_out(node, 3))
+        return depends_on_caller;
     /* An unused `scales` was an empty tensor, and is now left out. */
     if (pare_node_input(node, 2) && pare_node_input(node, 3))
         pare_set_input(upgrade_draft(upgrade), 2, NULL);
 
     if (strcmp(pare_node_string(node, step->attributes[0], ""), "tf_half_pixel_for_nn") != 0)
         return NULL;
+    if (pare_node_is_opaque(node))
+        return depends_on_caller;
     if (strcmp(pare_node_string(node, "mode", "nearest"), "nearest") != 0 ||
         strcmp(pare_node_string(node, "nearest_mode", ""), "floor") != 0)
         return "opset 13 has tf_half_pixel_for_nn only in its nearest form that rounds down";
@@ -186,7 +200,7 @@ static const char *split_count(struct upgrade *upgrade, const struct step *step)
     (void)step;
     const pare_node *node = upgrade->node;
     if (pare_node_input(node, 1))
-        return pare_node_is_opaque(node) ? "a caller may leave out its sizes" : NULL;
+        return may_be_left_out(node, 1) ? depends_on_caller : NULL;
     if (pare_attribute_length(pare_node_attribute(node, "split")) == 0)
         pare_set_int(upgrade_draft(upgrade), "num_outputs", (int64_t)pare_node_output_count(node));
     return NULL;

@@ -62,13 +62,32 @@ struct tolerance tolerance_for(const pare_options *options, enum precision preci
     return tolerance;
 }
 
+/* Masks are also filled with -1e4 or -1e9, which are known by the gap between them and the rest.
+ * Gives the highest such number, or minus infinity. */
+static double highest_fill(const struct array *array)
+{
+    const double least_fill = 9000;
+    const double least_gap = 32;
+    double fill = -INFINITY;
+    double largest_other = 0;
+    for (size_t i = 0; i < array->count; i++) {
+        double number = array_number(array, i);
+        if (number <= -least_fill)
+            fill = fmax(fill, number);
+        else if (number < mask_fill)
+            largest_other = fmax(largest_other, fabs(number));
+    }
+    return largest_other > 0 && largest_other * least_gap < -fill ? fill : -INFINITY;
+}
+
 static double root_mean_square(const struct array *array)
 {
+    double fill = highest_fill(array);
     double sum = 0;
     size_t count = 0;
     for (size_t i = 0; i < array->count; i++) {
         double number = array_number(array, i);
-        if (fabs(number) < mask_fill) {
+        if (fabs(number) < mask_fill && number > fill) {
             sum += number * number;
             count++;
         }
@@ -183,15 +202,22 @@ bool outputs_agree(const struct datum *expected, const struct datum *found,
     return (!a && !b) || problem_append(difference, "has %s elements", a ? "fewer" : "more");
 }
 
+bool output_has_numbers(const struct datum *output)
+{
+    for (const struct array *array = output->arrays; array; array = array->next) {
+        for (size_t i = 0; i < array->count; i++) {
+            if (!pare_dtype_is_float(array->dtype) || isfinite(array_number(array, i)))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool outputs_have_numbers(const struct data *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++) {
-        for (const struct array *array = outputs->items[i].arrays; array; array = array->next) {
-            for (size_t k = 0; k < array->count; k++) {
-                if (!pare_dtype_is_float(array->dtype) || isfinite(array_number(array, k)))
-                    return true;
-            }
-        }
+        if (output_has_numbers(&outputs->items[i]))
+            return true;
     }
     return false;
 }

@@ -25,6 +25,7 @@ bool outputs_agree(const struct datum *expected, const struct datum *found,
                    const struct tolerance *tolerance, double *largest_error,
                    struct problem *difference);
 /* Whether there is anything to compare: an element that is no NaN or infinity. */
+bool output_has_numbers(const struct datum *output);
 bool outputs_have_numbers(const struct data *outputs);
 
 #endif
