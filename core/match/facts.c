@@ -67,7 +67,10 @@ void store_facts(pare_value *value, const struct facts *facts)
     pare_graph *graph = value->graph;
     const pare_type *type = confine_type(graph->model, facts->type, graph->depth, value);
     const struct contents *contents = confine_contents(value, facts);
-    if (type == value->type && contents == value->contents && facts->constant == value->computed)
+    bool is_same =
+        type == value->type && contents == value->contents && facts->constant == value->computed;
+    /* A sequence's type does not hold its length, which rules read from the nodes that made it. */
+    if (is_same && pare_type_kind(type) != PARE_KIND_SEQUENCE)
         return;
 
     value->type = type;
