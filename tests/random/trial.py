@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
+from onnx.reference.op_run import OpRun
 
 import judge
 from optimizers import Refusal
@@ -105,17 +106,24 @@ def interface(model, weights):
     return [port for port in model.graph.input if port.name not in weights], outputs
 
 
-def joins_misfits(sample):
-    """onnxruntime's Concat lets an empty operand have any shape, and then gives unset memory.
+class Concat(OpRun):
+    """The reference evaluator's own also lets ranks differ, which the specification forbids."""
 
-    The specification forbids that, and onnx's reference evaluator refuses it.
+    def _run(self, *parts, axis=None):
+        return (np.concatenate(parts, axis),)
+
+
+def is_sound(sample):
+    """Whether onnx's reference evaluator runs it too.
+
+    onnxruntime lets an empty operand of a Concat have any shape, and may then give unset memory.
     """
     try:
         for feed in sample.feeds.values():
-            ReferenceEvaluator(sample.model).run(None, feed)
-    except Exception as error:
-        return "all the input array" in str(error)
-    return False
+            ReferenceEvaluator(sample.model, new_ops=[Concat]).run(None, feed)
+    except Exception:
+        return False
+    return True
 
 
 def trial(sample, optimize):
@@ -136,7 +144,7 @@ def trial(sample, optimize):
     except Refusal as refusal:
         outcome.finding = ("crash", str(refusal))
     except Finding as finding:
-        if sample.is_mutant and joins_misfits(sample):
-            return Outcome(unusable="the operands of a Concat do not fit")
+        if sample.is_mutant and not is_sound(sample):
+            return Outcome(unusable="the reference evaluator refuses this mutant")
         outcome.finding = finding.args
     return outcome
