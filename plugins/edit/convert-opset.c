@@ -64,13 +64,22 @@ static const char *upgrade_node(pare_match *m, pare_node *node)
     return NULL;
 }
 
-static void warn_if_runtime_lags(pare_match *m, const pare_node *node)
+/* The last opset in which ONNX Runtime has the operator. */
+static int last_opset_in_runtime(const pare_node *node)
 {
     static const char only_to_21[] =
         "Bernoulli|GlobalLpPool|MaxRoiPool|Multinomial|RandomNormal|RandomNormalLike|"
         "RandomUniform|RandomUniformLike|RoiAlign";
-    if (pare_node_opset(node) <= 21 && target_of(m) > 21 && node_is_listed(node, "", only_to_21))
-        pare_warn(m, "ONNX Runtime 1.32 runs %s only up to opset 21", pare_node_op(node));
+    if (node_is_listed(node, "", only_to_21))
+        return 21;
+    return node_is_listed(node, "", "Swish") ? 24 : NEWEST_OPSET;
+}
+
+static void warn_if_runtime_lags(pare_match *m, const pare_node *node)
+{
+    int last = last_opset_in_runtime(node);
+    if (pare_node_opset(node) <= last && target_of(m) > last)
+        pare_warn(m, "ONNX Runtime 1.32 runs %s only up to opset %d", pare_node_op(node), last);
 }
 
 static pare_status upgrade_graph(pare_graph *graph, void *m)

@@ -71,6 +71,7 @@ OLD_FORMS = {
     ),
     "reduce": (17, graph("a = ReduceL2<axes = [1]>(x)  y = ReduceMean<axes = [-1, 2]>(a)")),
     "reduce-all": (11, graph("a = ReduceSum(x)  y = ReduceMax(a)")),
+    "variance": (9, graph("y = MeanVarianceNormalization(x)")),
     "softmax": (11, graph("y = Softmax(x)")),
     "log-softmax": (11, graph("y = LogSoftmax<axis = 2>(x)")),
     "hardmax": (11, graph("y = Hardmax<axis = -2>(x)")),
@@ -196,3 +197,5 @@ def test_an_operator_that_the_runtime_lacks_in_the_new_opset_gets_a_warning(sour
     judge.save(graph("y = RandomNormalLike(x)"), source)
     assert "runs RandomNormalLike only up to opset 21" in judge.run(source, "--opset", 22).stderr
     assert "warning" not in judge.run(source, "--opset", 21).stderr
+    judge.save(judge.parse(graph("y = Swish(x)"), 24), source)
+    assert "runs Swish only up to opset 24" in judge.run(source, "--opset", 25).stderr

@@ -158,6 +158,14 @@ def test_stale_sizes_do_not_survive_a_pin(optimize):
     assert judge.same([-abs(X[0])], outputs(model, x=X[0]))
 
 
+def test_a_size_that_is_given_beside_a_wildcard_stays_open(optimize, source):
+    text = """g (float[3, n] x, int64[1] width) => (float[?, ?] y) <int64[1] rest = {-1}> {
+        target = Concat<axis = 0>(rest, width)  y = Reshape(x, target) }"""
+    assert "-3" not in ports(optimize(text).graph.output)
+    feeds = judge.random_feeds(source, {"n": 4}, given={"width": [2]})
+    judge.assert_equivalent(source, optimize(text, "--set-dim", "n=4"), feeds)
+
+
 def test_freezing_lets_defaults_fold(optimize, source):
     text = DEFAULTS.replace("[k]", "[1]")
     assert judge.count(optimize(text)) == 2

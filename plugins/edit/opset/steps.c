@@ -177,6 +177,15 @@ static const char *erf_of_integers(struct upgrade *upgrade, const struct step *s
     return pare_dtype_is_integer(dtype) ? "from opset 13 on it takes no integers" : NULL;
 }
 
+/* onnx.checker expands the later versions to a function, and misses the default there. */
+static const char *variance_axes(struct upgrade *upgrade, const struct step *step)
+{
+    (void)step;
+    if (!pare_node_attribute(upgrade->node, "axes"))
+        pare_set_ints(upgrade_draft(upgrade), "axes", (int64_t[]){0, 2, 3}, 3);
+    return NULL;
+}
+
 static const char *batch_norm_statistics(struct upgrade *upgrade, const struct step *step)
 {
     (void)step;
@@ -249,6 +258,7 @@ const struct step opset_steps[] = {
     {11, "Scatter", scatter_name, {NULL}},
     {12, "Dropout", dropout_ratio, {NULL}},
     {13, "Erf", erf_of_integers, {NULL}},
+    {13, "MeanVarianceNormalization", variance_axes, {NULL}},
     {13, "ReduceSum|Squeeze|Unsqueeze", lists_to_inputs, {"axes"}},
     {13, "Resize", resize_half_pixel, {"coordinate_transformation_mode"}},
     {13, "Softmax|LogSoftmax|Hardmax", upgrade_softmax, {"axis"}},

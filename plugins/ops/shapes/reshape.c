@@ -27,12 +27,13 @@ static void forget_possible_wildcards(struct shape *target, const struct shape *
 }
 
 /* The size that the other axes leave for this one. A -1 fails when they hold no elements, but
- * an entry that is not known may then be anything. */
+ * an entry that is not known may then be anything, as it may beside a -1. */
 static pare_dim remaining_size(const struct shape *target, int axis, pare_dim total)
 {
     pare_dim others =
         pare_dim_mul(shape_product(target, 0, axis), shape_product(target, axis + 1, target->rank));
-    if (!pare_dim_is(target->dims[axis], -1) && pare_dim_equal(others, pare_dim_of(0)) != PARE_NO)
+    if (!pare_dim_is(target->dims[axis], -1) &&
+        (has_dim(target, pare_dim_of(-1)) || pare_dim_equal(others, pare_dim_of(0)) != PARE_NO))
         return pare_dim_unknown();
     return pare_dim_floor_div(total, others);
 }
