@@ -218,6 +218,7 @@ bool ends_norm(const pare_value *value)
     for (int i = 0; i <= MAX_STEPS; i++) {
         const pare_node *node = pare_value_producer(value);
         if (pare_node_is(node, "LayerNormalization|RMSNormalization") ||
+            pare_node_is(node, "com.microsoft::SkipLayerNormalization") ||
             pare_parent(node, 0, "Reciprocal") || pare_parent(node, 1, "Sqrt|Reciprocal") ||
             pare_parent_path(node, "Div@1 Sqrt@1", NULL))
             return true;
