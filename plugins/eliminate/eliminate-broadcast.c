@@ -7,7 +7,7 @@
 #include "support/map.h"
 
 /* Max, Min, Sum and Mean were the last to learn broadcasting. */
-enum { MOST_READERS = 256, FIRST_BROADCASTING_OPSET = 8 };
+enum { MOST_READERS = 256, OPSET_WHERE_ALL_BROADCAST = 8 };
 
 /* A value as it would be without the Expand. */
 struct narrowed {
@@ -63,7 +63,7 @@ static bool ends_as_before(const struct narrowed *shape, int count)
 static bool broadcasts(const pare_node *node)
 {
     return pare_node_has_trait(node, PARE_ELEMENTWISE) && !pare_node_is(node, "PRelu") &&
-           pare_node_opset(node) >= FIRST_BROADCASTING_OPSET;
+           pare_node_opset(node) >= OPSET_WHERE_ALL_BROADCAST;
 }
 
 /* False when the node does not broadcast, or its result cannot be worked out. */

@@ -3,7 +3,7 @@
  *
  * A comparison has an opposite only for integers: with a NaN, both are false.
  */
-#include <onnxpare/plugin.h>
+#include "support/draft.h"
 
 static const struct opposite {
     const char *pattern;
@@ -18,13 +18,13 @@ static const struct opposite {
 static pare_status invert_comparison(pare_match *m, void *data)
 {
     const struct opposite *opposite = data;
-    pare_value *operands[] = {pare_bound(m, "a"), pare_bound(m, "b")};
-    pare_dtype dtype = pare_value_dtype(operands[0]);
+    pare_value *a = pare_bound(m, "a");
+    pare_dtype dtype = pare_value_dtype(a);
     if (!pare_dtype_is_integer(dtype))
         return pare_reject(m, "the operands may be NaN");
     if (!pare_can_emit(m, opposite->op, dtype))
         return pare_reject(m, "this opset has no %s for the type", opposite->op);
-    return pare_commit_as(m, pare_node_output(pare_new_node(m, opposite->op, operands, 2, 1), 0));
+    return pare_commit_as(m, draft_binary(m, opposite->op, a, pare_bound(m, "b")));
 }
 
 static pare_status swap_choices(pare_match *m, void *data)

@@ -5,6 +5,7 @@
  * along each axis. The updates then overwrite everything, or one stretch of one axis.
  */
 #include "support/cut.h"
+#include "support/draft.h"
 #include "support/grid.h"
 #include "support/slice.h"
 
@@ -84,9 +85,7 @@ static pare_status overwrite_stretch(pare_match *m, const struct cut *cut)
     parts[count++] = pare_bound(m, "updates");
     if (has_tail)
         parts[count++] = draft_slice(m, cut, tail_start, INT64_MAX);
-    pare_node *concat = pare_new_node(m, "Concat", parts, count, 1);
-    pare_set_int(concat, "axis", cut->axis);
-    return pare_commit_as(m, pare_node_output(concat, 0));
+    return pare_commit_as(m, draft_concat(m, parts, count, cut->axis));
 }
 
 static pare_status eliminate(pare_match *m, void *data)

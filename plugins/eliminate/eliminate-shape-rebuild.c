@@ -4,6 +4,7 @@
  * list is cut into the cheapest pieces: constants, lists that exist, parts of a Shape, or one
  * step of arithmetic. They replace it when that frees more nodes than it adds.
  */
+#include "support/draft.h"
 #include "support/piece.h"
 
 /* Before this opset, int64 arithmetic and broadcasting took other forms. */
@@ -74,12 +75,7 @@ static pare_value *draft_plan(pare_match *m, const struct plan *plan)
     pare_value *parts[MAX_PIECE] = {NULL};
     for (int i = 0; i < plan->count; i++)
         parts[i] = piece_draft(m, &plan->pieces[i]);
-    if (plan->count == 1)
-        return parts[0];
-
-    pare_node *concat = pare_new_node(m, "Concat", parts, (size_t)plan->count, 1);
-    pare_set_int(concat, "axis", 0);
-    return pare_node_output(concat, 0);
+    return plan->count == 1 ? parts[0] : draft_concat(m, parts, (size_t)plan->count, 0);
 }
 
 static void rebuild(pare_match *m, const struct sizes *sizes, const struct size_list *wanted)

@@ -7,7 +7,7 @@
  * their axis are x.
  */
 #include "support/cut.h"
-#include "support/split.h"
+#include "support/draft.h"
 
 static bool is_only_indexed(const pare_value *sequence)
 {
@@ -63,16 +63,16 @@ static pare_status use_split(pare_match *m, const pare_node *node, const pare_va
 
 static pare_status use_gathers(pare_match *m, const pare_node *node, const pare_value *sequence)
 {
+    pare_value *x = pare_node_input(node, 0);
+    int64_t axis = pare_node_int(node, "axis", 0);
     for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
         pare_node *user = pare_use_node(use);
-        pare_value *operands[] = {pare_node_input(node, 0), pare_node_input(user, 1)};
-        if (pare_value_rank(operands[1]) != 0)
+        pare_value *position = pare_node_input(user, 1);
+        if (pare_value_rank(position) != 0)
             return pare_reject(m, "each position must be a scalar");
 
         pare_focus(m, user);
-        pare_node *gather = pare_new_node(m, "Gather", operands, 2, 1);
-        pare_set_int(gather, "axis", pare_node_int(node, "axis", 0));
-        pare_replace(m, pare_node_output(user, 0), pare_node_output(gather, 0));
+        pare_replace(m, pare_node_output(user, 0), draft_gather(m, x, position, axis));
     }
     return pare_commit(m);
 }

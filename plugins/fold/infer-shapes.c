@@ -7,8 +7,6 @@
  * misuse names: CLIP calls both its text and its image batch `batch`. So values that are computed
  * from different inputs never get the same list of names.
  */
-#include <onnxpare/plugin.h>
-
 #include "support/dim-names.h"
 
 struct writer {

@@ -4,11 +4,12 @@
  * in place of the Erf, it is the definition of its approximation.
  */
 #include "support/activation.h"
+#include "support/draft.h"
 
 static pare_status fuse_approximation(pare_match *m, void *data)
 {
     (void)data;
-    pare_status status = require_operator(m, "Gelu", pare_bound(m, "x"));
+    pare_status status = require_float_operator(m, "Gelu", pare_bound(m, "x"));
     if (status != PARE_OK)
         return status;
 

@@ -5,6 +5,7 @@
  */
 #include "support/activation.h"
 #include "support/affine.h"
+#include "support/draft.h"
 
 #include <math.h>
 
@@ -28,17 +29,15 @@ static pare_status commit_line(pare_match *m, const struct step *line, pare_valu
     if (!isnormal(pare_dtype_round(PARE_FLOAT, line->scale)) || !isfinite(line->shift) ||
         fabs(line->shift) > LARGEST_BETA)
         return pare_reject(m, "alpha or beta would be out of range");
-    pare_status status = require_operator(m, "HardSigmoid", line->input);
+    pare_status status = require_float_operator(m, "HardSigmoid", line->input);
     if (status != PARE_OK)
         return status;
 
     pare_node *node = pare_new_node(m, "HardSigmoid", &line->input, 1, 1);
     pare_set_float(node, "alpha", (float)line->scale);
     pare_set_float(node, "beta", (float)line->shift);
-    pare_value *operands[] = {factor, pare_node_output(node, 0)};
-    if (factor)
-        node = pare_new_node(m, "Mul", operands, 2, 1);
-    return pare_commit_as(m, pare_node_output(node, 0));
+    pare_value *gate = pare_node_output(node, 0);
+    return pare_commit_as(m, factor ? draft_binary(m, "Mul", factor, gate) : gate);
 }
 
 /* The upper bound of a Clip whose lower one is 0; else 0. */
@@ -55,9 +54,9 @@ static pare_status fuse_scaled(pare_match *m, pare_value *factor)
 {
     const pare_node *clip = pare_bound_node(m, "clipped");
     double top = top_of(clip);
-    double tolerance = pare_value_dtype(pare_bound(m, "y")) == PARE_FLOAT16 ? 1e-3 : 1e-5;
+    const pare_value *y = pare_bound(m, "y");
     struct step last;
-    if (!step_of(pare_bound(m, "y"), &last) || !(fabs(last.scale * top - 1) <= tolerance))
+    if (!step_of(y, &last) || !is_nearly_one(last.scale * top, pare_value_dtype(y)))
         return pare_reject(m, "the Clip must start at 0, and be divided by its upper bound");
 
     struct step line = {pare_node_input(clip, 0), 1 / top, 0};

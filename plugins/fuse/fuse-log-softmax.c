@@ -3,12 +3,12 @@
  * That is the definition of LogSoftmax, and the two read `axis` alike in every opset. Where a
  * probability rounds to zero, the fused operator gives its true logarithm and not -inf.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
     (void)data;
-    pare_status status = require_operator(m, "LogSoftmax", pare_bound(m, "x"));
+    pare_status status = require_float_operator(m, "LogSoftmax", pare_bound(m, "x"));
     if (status != PARE_OK)
         return status;
 

@@ -3,7 +3,7 @@
  * A Gemm multiplies two matrices, and adds an operand that broadcasts into their product. One
  * that has no such operand yet takes the Add too.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 #include "support/q-dq.h"
 
 static pare_status fuse(pare_match *m, void *data)
@@ -16,7 +16,7 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "the addend must broadcast into the product");
     if (is_q_or_dq(pare_bound_node(m, "a")) || is_q_or_dq(pare_bound_node(m, "b")))
         return pare_reject(m, "runtimes look for the quantized product as it is");
-    pare_status status = require_operator(m, "Gemm", product);
+    pare_status status = require_float_operator(m, "Gemm", product);
     if (status != PARE_OK)
         return status;
 

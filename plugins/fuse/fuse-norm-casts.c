@@ -3,7 +3,7 @@
  * With `stash_type` 1, a LayerNormalization or an RMSNormalization of a 16-bit float widens it to
  * float32 and narrows the result by itself, before it applies its scale.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
@@ -14,7 +14,7 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "the second Cast must go back to the type of x");
     if (!pare_is_constant_of(pare_bound(m, "scale"), 1))
         return pare_reject(m, "a scale in float32 would be rounded");
-    pare_status status = require_operator(m, pare_node_op(norm), x);
+    pare_status status = require_float_operator(m, pare_node_op(norm), x);
     if (status != PARE_OK)
         return status;
 

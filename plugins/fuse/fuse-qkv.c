@@ -3,9 +3,9 @@
  * The columns of a product are independent, so products of one input with constant weights are
  * one product with the weights side by side. The same goes for their biases, and for Gemms.
  */
+#include "support/draft.h"
 #include "support/layer.h"
 #include "support/readers.h"
-#include "support/split.h"
 
 struct siblings {
     size_t count;
@@ -71,11 +71,8 @@ static pare_value *draft_product(pare_match *m, const struct siblings *siblings)
     size_t count = siblings->has_bias && !needs_add ? 3 : 2;
     pare_node *node = pare_new_node(m, pare_node_op(first->node), operands, count, 1);
     pare_copy_attributes(node, first->node);
-    if (needs_add) {
-        operands[1] = pare_node_output(node, 0);
-        node = pare_new_node(m, "Add", operands + 1, 2, 1);
-    }
-    return pare_node_output(node, 0);
+    pare_value *product = pare_node_output(node, 0);
+    return needs_add ? draft_binary(m, "Add", product, operands[2]) : product;
 }
 
 static void replace_layer(pare_match *m, const struct layer *layer, pare_value *piece)

@@ -4,12 +4,12 @@
  * and are fused from the second, here and in runtimes. That is why x * Pow(d, -0.5) becomes
  * x / Sqrt(d) too, where d is a variance: the two differ at -0.0 and at minus infinity.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 #include "support/norm.h"
 
 static pare_status commit_quotient(pare_match *m, void *replacement)
 {
-    pare_status status = require_operator(m, "Div", pare_bound(m, "d"));
+    pare_status status = require_float_operator(m, "Div", pare_bound(m, "d"));
     if (status != PARE_OK)
         return status;
 

@@ -4,6 +4,7 @@
  * one in turn. Grouped-query attention does so with its keys and values. The Gather needs no
  * computed shapes.
  */
+#include "support/draft.h"
 #include "support/q-dq.h"
 
 enum { MAX_INDICES = 4096 };
@@ -45,9 +46,8 @@ static pare_status gather(pare_match *m, int axis, int64_t size, int64_t times)
     for (int64_t i = 0; i < size * times; i++)
         indices[i] = i / times;
 
-    pare_bind(m, "indices", pare_new_ints(m, indices, (size_t)(size * times)));
-    pare_set_int(pare_emit(m, "y = Gather(x, indices)"), "axis", axis);
-    return pare_commit(m);
+    pare_value *list = pare_new_ints(m, indices, (size_t)(size * times));
+    return pare_commit_as(m, draft_gather(m, pare_bound(m, "x"), list, axis));
 }
 
 static pare_status fuse(pare_match *m, void *data)

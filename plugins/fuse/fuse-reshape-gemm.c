@@ -4,20 +4,8 @@
  * leading axes as they are. Where the first Reshape also regroups the last axes, a fixed one
  * stays for that, and the computed target of the second can go.
  */
+#include "support/dims.h"
 #include "support/layer.h"
-
-/* Whether x and y agree on all axes of y but its last. */
-static bool same_leading_dims(const pare_value *x, const pare_value *y)
-{
-    int rank = pare_value_rank(y);
-    if (rank < 2 || pare_value_rank(x) < rank)
-        return false;
-    for (int axis = 0; axis < rank - 1; axis++) {
-        if (pare_dim_equal(pare_value_dim(x, axis), pare_value_dim(y, axis)) != PARE_YES)
-            return false;
-    }
-    return true;
-}
 
 static bool is_plain_product(const struct layer *layer)
 {
@@ -35,11 +23,11 @@ static pare_status fuse(pare_match *m, void *data)
     if (!layer_ending_in(pare_bound(m, "product"), &layer) || !is_plain_product(&layer))
         return pare_reject(m,
                            "the weights and the bias must be constant, with no transA or factor");
-    if (!same_leading_dims(x, y) ||
+    int rank = pare_value_rank(y);
+    if (rank < 2 || pare_value_rank(x) < rank || !same_leading_dims(x, y, rank - 1) ||
         !pare_dim_is(pare_value_dim(y, -1), (int64_t)layer.outputs.count))
         return pare_reject(m, "the result must provably have the leading dims of the input");
 
-    int rank = pare_value_rank(y);
     int64_t depth = (int64_t)layer.inputs.count;
     if (pare_value_rank(x) != rank || !pare_dim_is(pare_value_dim(x, -1), depth)) {
         if (layer.bias && pare_value_constant(pare_bound(m, "target")))

@@ -3,8 +3,8 @@
  * A sign can move to the other factor of a product, exactly. Rotary embeddings negate half of
  * each query and key, and multiply them all by one table of sines, which then takes the signs once.
  */
-#include "support/activation.h"
 #include "support/cut.h"
+#include "support/draft.h"
 #include "support/value-list.h"
 
 /* Rotary heads are far narrower. */
@@ -38,8 +38,7 @@ static pare_value *draft_signed(pare_match *m, pare_value *table, const struct h
 
     pare_dtype dtype = pare_value_dtype(table);
     const pare_tensor *tensor = pare_tensor_from(m, dtype, 1, &halves->width, PARE_FLOAT, signs);
-    pare_value *operands[] = {table, pare_new_constant(m, tensor)};
-    return pare_node_output(pare_new_node(m, "Mul", operands, 2, 1), 0);
+    return draft_binary(m, "Mul", table, pare_new_constant(m, tensor));
 }
 
 static void draft_product(pare_match *m, pare_node *product, const pare_value *table,
@@ -62,7 +61,7 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "the Concat must be on the last axis, and its sizes be fixed");
     if (pare_value_use_count(table) > MAX_CUTS)
         return pare_reject(m, "the other factor has more than %d uses", MAX_CUTS);
-    pare_status status = require_operator(m, "Mul", table);
+    pare_status status = require_float_operator(m, "Mul", table);
     if (status != PARE_OK)
         return status;
 

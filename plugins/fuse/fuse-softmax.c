@@ -3,7 +3,7 @@
  * That is how Softmax is defined, and `x - max(x) - Log(ReduceSum(...))` is LogSoftmax. Before
  * opset 13 both take all axes from `axis` on, so there it must be the last.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 
 /* False unless the node reduces one axis of known rank, and keeps it. */
 static bool read_axis(const pare_node *reduction, int rank, int64_t *axis)
@@ -23,7 +23,7 @@ static pare_status fuse(pare_match *m, void *op)
         return pare_reject(m, "the maximum and the sum must be over one axis, and keep it");
     if (pare_node_opset(pare_root(m)) < 13 && axis != rank - 1)
         return pare_reject(m, "before opset 13, the axis must be the last");
-    pare_status status = require_operator(m, op, x);
+    pare_status status = require_float_operator(m, op, x);
     if (status != PARE_OK)
         return status;
 

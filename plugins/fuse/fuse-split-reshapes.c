@@ -4,7 +4,8 @@
  * the pieces are then runs of heads.
  */
 #include "support/cut.h"
-#include "support/split.h"
+#include "support/dims.h"
+#include "support/draft.h"
 
 /* Reads the heads of a Reshape that leaves all axes of the piece but its last. */
 static bool read_heads(const pare_value *piece, int64_t *heads, int64_t *size)
@@ -13,13 +14,8 @@ static bool read_heads(const pare_value *piece, int64_t *heads, int64_t *size)
     const pare_value *parted = pare_node_output(reshape, 0);
     int rank = pare_value_rank(piece);
     if (!pare_node_is(reshape, "Reshape") || pare_node_input(reshape, 0) != piece || rank < 1 ||
-        pare_value_rank(parted) != rank + 1)
+        pare_value_rank(parted) != rank + 1 || !same_leading_dims(piece, parted, rank - 1))
         return false;
-
-    for (int axis = 0; axis < rank - 1; axis++) {
-        if (pare_dim_equal(pare_value_dim(piece, axis), pare_value_dim(parted, axis)) != PARE_YES)
-            return false;
-    }
     pare_dim width = pare_dim_product(pare_value_dims(parted) + rank - 1, 2);
     return pare_dim_is_constant(pare_value_dim(parted, -2), heads) &&
            pare_dim_is_constant(pare_value_dim(parted, -1), size) && *size > 0 && *heads > 0 &&

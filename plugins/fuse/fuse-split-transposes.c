@@ -5,16 +5,13 @@
  */
 #include "support/permutation.h"
 
-#include <string.h>
-
 enum { MAX_PIECES = 16 };
 
 static size_t count_equal(const struct permutation *all, size_t count, size_t chosen)
 {
     size_t equal = 0;
-    size_t bytes = (size_t)all[chosen].rank * sizeof *all->axes;
     for (size_t i = 0; i < count; i++)
-        equal += memcmp(all[i].axes, all[chosen].axes, bytes) == 0;
+        equal += permutations_equal(&all[i], &all[chosen]);
     return equal;
 }
 

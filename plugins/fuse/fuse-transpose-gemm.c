@@ -3,7 +3,7 @@
  * A Gemm can transpose either operand by itself. From opset 11 it needs no addend, and so can
  * stand for a MatMul of two matrices.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 #include "support/permutation.h"
 #include "support/q-dq.h"
 
@@ -37,7 +37,7 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "runtimes look for the quantized product as it is");
     if (pare_node_is(product, "MatMul") && pare_node_opset(product) < 11)
         return pare_reject(m, "a Gemm needs an addend before opset 11");
-    pare_status status = require_operator(m, "Gemm", a);
+    pare_status status = require_float_operator(m, "Gemm", a);
     if (status != PARE_OK)
         return status;
 

@@ -6,9 +6,9 @@
  * are Gathers of one index, or a Split and Squeezes.
  */
 #include "support/axis-set.h"
+#include "support/draft.h"
 #include "support/part.h"
 #include "support/permutation.h"
-#include "support/split.h"
 
 enum { MAX_PLACES = 16 };
 

@@ -4,10 +4,10 @@
  * a constant along a last axis that stays. Only the second reshape is then needed.
  */
 #include "support/broadcast.h"
-#include "support/copy.h"
+#include "support/draft.h"
 #include "support/target.h"
 
-enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3, FIRST_BROADCASTING_OPSET = 7 };
+enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3 };
 
 /* The one input that is not constant, of an elementwise node whose result only one node reads. */
 static pare_value *variable_input(const pare_node *node)

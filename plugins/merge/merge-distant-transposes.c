@@ -8,8 +8,6 @@
 #include "support/q-dq.h"
 #include "support/region.h"
 
-#include <string.h>
-
 enum { MAX_LAYOUTS = 8 };
 
 /* A region, and the permutation that would take each of its values to the new layout. */
@@ -248,9 +246,8 @@ struct layouts {
 
 static void add_layout(struct layouts *layouts, struct permutation layout)
 {
-    size_t size = (size_t)layout.rank * sizeof *layout.axes;
     for (size_t i = 0; i < layouts->count; i++) {
-        if (memcmp(layouts->items[i].axes, layout.axes, size) == 0)
+        if (permutations_equal(&layouts->items[i], &layout))
             return;
     }
     if (layouts->count < MAX_LAYOUTS && !permutation_is_identity(&layout))

@@ -6,7 +6,8 @@
  * Where the result is then rounded to an integer, as sizes are, its last bit counts: 41 * 2 / 41
  * is 2, but 41 * (2 / 41) is just below.
  */
-#include <onnxpare/plugin.h>
+#include "support/activation.h"
+#include "support/draft.h"
 
 #include <math.h>
 
@@ -34,23 +35,6 @@ static bool read_scaling(const pare_node *node, struct scaling *scaling)
     const pare_tensor *tensor = pare_value_constant(scaling->constant);
     return scaling->input && tensor && pare_tensor_count(tensor) > 0 &&
            pare_tensor_count(tensor) <= MAX_FACTORS;
-}
-
-/* Whether the value is Gelu's `1 + erf(...)` or `1 + tanh(...)`. */
-static bool is_gelu_gate(const pare_value *value)
-{
-    const pare_node *add = pare_value_producer(value);
-    return pare_node_is(add, "Add") &&
-           (pare_parent(add, 0, "Erf|Tanh") || pare_parent(add, 1, "Erf|Tanh"));
-}
-
-static bool is_gelu_half(const struct scaling *scaling)
-{
-    const pare_node *product = pare_value_producer(scaling->input);
-    if (!pare_is_constant_of(scaling->constant, scaling->divides ? 2 : 0.5))
-        return false;
-    return pare_node_is(product, "Mul") &&
-           (is_gelu_gate(pare_node_input(product, 0)) || is_gelu_gate(pare_node_input(product, 1)));
 }
 
 static bool rounds_to_integer(const pare_node *node)
@@ -135,9 +119,8 @@ static pare_status commit_product(pare_match *m, const struct scaling *inner,
 
     const pare_tensor *product = pare_tensor_from(m, dtype, pare_tensor_rank(widest),
                                                   pare_tensor_dims(widest), PARE_DOUBLE, products);
-    pare_value *operands[] = {inner->input, pare_new_constant(m, product)};
-    pare_node *node = pare_new_node(m, divides ? "Div" : "Mul", operands, 2, 1);
-    return pare_commit_as(m, pare_node_output(node, 0));
+    pare_value *constant = pare_new_constant(m, product);
+    return pare_commit_as(m, draft_binary(m, divides ? "Div" : "Mul", inner->input, constant));
 }
 
 static pare_status merge(pare_match *m, void *data)
@@ -150,7 +133,7 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "the node and its parent must both scale by a constant");
     if (!pare_only_user(outer.input))
         return pare_reject(m, "the first product has other users");
-    if (is_gelu_half(&inner))
+    if (is_gelu_half(pare_value_producer(outer.input)))
         return pare_reject(m, "runtimes look for Gelu's factor of 0.5");
     if (inner.constant && outer.constant && is_soon_rounded(pare_bound(m, "y")))
         return pare_reject(m, "the result is rounded to an integer, which its last bit can change");

@@ -6,7 +6,7 @@
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
 #include "support/broadcast.h"
-#include "support/copy.h"
+#include "support/draft.h"
 
 enum { MAX_OPERANDS = 3 };
 

@@ -5,7 +5,7 @@
  */
 #include "support/target.h"
 
-enum { OPSET_WITH_ALLOWZERO = 14, MOST_USERS = 16 };
+enum { MOST_USERS = 16 };
 
 static bool feeds_only_reshapes(const pare_value *value)
 {

@@ -5,8 +5,8 @@
  * what one Split does.
  */
 #include "support/cut.h"
+#include "support/draft.h"
 #include "support/q-dq.h"
-#include "support/split.h"
 
 /* A cut of constant place and size. */
 struct part {

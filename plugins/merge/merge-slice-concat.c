@@ -4,6 +4,8 @@
  * twice, but a row at a time, so the rows behind the axis must be long enough to pay for that.
  */
 #include "support/cut.h"
+#include "support/dims.h"
+#include "support/draft.h"
 #include "support/q-dq.h"
 
 enum { MAX_INDICES = 4096, SHORTEST_ROW = 64 };
@@ -34,13 +36,6 @@ static bool select_operand(struct selection *selection, const pare_value *operan
     return true;
 }
 
-static bool has_long_rows(const pare_value *value, int64_t axis)
-{
-    size_t later_axes = (size_t)(pare_value_rank(value) - axis - 1);
-    pare_dim row = pare_dim_product(pare_value_dims(value) + axis + 1, later_axes);
-    return pare_dim_at_most(pare_dim_of(SHORTEST_ROW), row) == PARE_YES;
-}
-
 static bool is_only_for(const pare_node *node, const pare_node *user)
 {
     for (size_t i = 0; i < pare_node_output_count(node); i++) {
@@ -62,7 +57,8 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "the node that cuts the first operand has other users");
     if (is_q_or_dq(pare_value_producer(first.source)))
         return pare_reject(m, "a DequantizeLinear must stay next to its operator");
-    if (!has_long_rows(first.source, first.axis))
+    if (pare_dim_at_most(pare_dim_of(SHORTEST_ROW), stride_of(first.source, first.axis)) !=
+        PARE_YES)
         return pare_reject(m, "a Gather of rows shorter than %d elements is slower", SHORTEST_ROW);
 
     struct selection selection = {.source = first.source, .axis = first.axis};
@@ -76,10 +72,8 @@ static pare_status merge(pare_match *m, void *data)
             return pare_reject(m, "all operands must be short constant stretches of one value");
     }
 
-    pare_value *operands[] = {first.source, pare_new_ints(m, selection.indices, selection.count)};
-    pare_node *gather = pare_new_node(m, "Gather", operands, 2, 1);
-    pare_set_int(gather, "axis", first.axis);
-    return pare_commit_as(m, pare_node_output(gather, 0));
+    pare_value *indices = pare_new_ints(m, selection.indices, selection.count);
+    return pare_commit_as(m, draft_gather(m, first.source, indices, first.axis));
 }
 
 static pare_status init(pare_registry *r)

@@ -5,6 +5,7 @@
  * Constant bounds on one axis are composed. A Slice with several users, all such Slices, is merged
  * into each of them.
  */
+#include "support/draft.h"
 #include "support/slice.h"
 
 enum { STARTS_INPUT = 1, ENDS_INPUT = 2 };
@@ -103,9 +104,7 @@ static pare_value *join_bounds(pare_match *m, const pare_node *inner, const pare
     if (pare_value_dtype(lists[0]) != PARE_INT64 || pare_value_dtype(lists[1]) != PARE_INT64)
         return NULL;
 
-    pare_node *concat = pare_new_node(m, "Concat", lists, 2, 1);
-    pare_set_int(concat, "axis", 0);
-    return pare_node_output(concat, 0);
+    return draft_concat(m, lists, 2, 0);
 }
 
 static void set_axes_and_steps(pare_node *draft, const struct slice *slice)

@@ -2,7 +2,7 @@
  *
  * BiasGelu first adds a list to the last axis. FastGelu takes such a list as its second input.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 
 static const struct form {
     const char *pattern;
@@ -20,7 +20,7 @@ static pare_status fuse(pare_match *m, void *op)
         return pare_reject(m, "the bias must be as long as the last axis");
     if (pare_dim_less(pare_dim_of(0), pare_value_dim(operands[1], 0)) != PARE_YES)
         return pare_reject(m, "the bias could be empty");
-    pare_status status = require_operator(m, op, operands[0]);
+    pare_status status = require_float_operator(m, op, operands[0]);
     if (status != PARE_OK)
         return status;
     return pare_commit_as(m, pare_node_output(pare_new_node(m, op, operands, 2, 1), 0));

@@ -4,7 +4,7 @@
  * output is the sum, for the next residual. The normalization may be spelled out, as it is before
  * opset 17.
  */
-#include "support/activation.h"
+#include "support/draft.h"
 #include "support/norm.h"
 
 static const char FUSED[] = "com.microsoft::SkipLayerNormalization";
@@ -53,7 +53,7 @@ static pare_status commit_fused(pare_match *m, const struct norm *norm, size_t o
         return pare_reject(m, "the scale and the bias must be constants as long as the last axis");
     if (!(norm->epsilon >= 0))
         return pare_reject(m, "ONNX Runtime refuses a negative epsilon");
-    pare_status status = require_operator(m, FUSED, sum);
+    pare_status status = require_float_operator(m, FUSED, sum);
     if (status != PARE_OK)
         return status;
 

@@ -1,6 +1,7 @@
 #include "support/activation.h"
 
 #include "support/affine.h"
+#include "support/draft.h"
 
 #include <float.h>
 #include <math.h>
@@ -72,18 +73,15 @@ bool is_gelu_half(const pare_node *node)
                                             is_gelu_gate(pare_parent(product, 1, "Add|Sub")));
 }
 
-pare_status require_operator(pare_match *m, const char *op, const pare_value *value)
+bool is_nearly_one(double product, pare_dtype dtype)
 {
-    pare_dtype dtype = pare_value_dtype(value);
-    if (pare_dtype_is_float(dtype) && pare_can_emit(m, op, dtype))
-        return PARE_OK;
-    return pare_reject(m, "there is no %s for %s in the model's opset", op, pare_dtype_name(dtype));
+    return fabs(product - 1) <= (dtype == PARE_FLOAT16 ? 1e-3 : 1e-5);
 }
 
 pare_status commit_unary(pare_match *m, void *op)
 {
     pare_value *x = pare_bound(m, "x");
-    pare_status status = require_operator(m, op, x);
+    pare_status status = require_float_operator(m, op, x);
     if (status != PARE_OK)
         return status;
     return pare_commit_as(m, pare_node_output(pare_new_node(m, op, &x, 1, 1), 0));
@@ -98,7 +96,7 @@ static pare_status fuse_swish(pare_match *m, void *op)
                         fabs(step.scale) > FLT_MAX))
         return pare_reject(m, "the Sigmoid must read x, or x times a constant");
 
-    pare_status status = require_operator(m, op, x);
+    pare_status status = require_float_operator(m, op, x);
     if (status != PARE_OK)
         return status;
 

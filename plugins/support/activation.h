@@ -13,8 +13,8 @@ bool is_gelu_half(const pare_node *node);
 /* Adds the rule that turns `x * Sigmoid(alpha * x)` into `op`, which has an attribute `alpha`. */
 pare_status add_swish_rule(pare_registry *r, const char *op);
 
-/* Rejects unless the opset has `op`, and runtimes have it for the type of `value`. */
-pare_status require_operator(pare_match *m, const char *op, const pare_value *value);
+/* Whether a product of constants is 1, but for their rounding to this type. */
+bool is_nearly_one(double product, pare_dtype dtype);
 /* A rule that replaces the root by `op(x)`. */
 pare_status commit_unary(pare_match *m, void *op);
 

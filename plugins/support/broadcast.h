@@ -4,8 +4,10 @@
 
 #include <onnxpare/plugin.h>
 
-/* Whether this input has a say in the result's shape. A Clip's bounds and a PRelu's slope do not.
- */
+/* Before it, an operator broadcast only as its attributes said. */
+enum { FIRST_BROADCASTING_OPSET = 7 };
+
+/* Whether the input has a say in the result's shape. Clip's bounds and PRelu's slope do not. */
 static inline bool shapes_result(const pare_node *node, size_t input)
 {
     return input == 0 || !pare_node_is(node, "Clip|PRelu");

@@ -1,5 +1,7 @@
 #include "support/grid.h"
 
+#include "support/dims.h"
+#include "support/fill.h"
 #include "support/no-op.h"
 #include "support/slice.h"
 #include "support/target.h"
@@ -41,12 +43,6 @@ static pare_dim repeated_number(const pare_value *value)
         pare_value_contents(source_of_elements(value), contents) == 1)
         return contents[0];
     return is_filled_with(value, 0) ? pare_dim_of(0) : pare_dim_unknown();
-}
-
-static pare_dim stride_of(const pare_value *value, int axis)
-{
-    size_t later_axes = (size_t)(pare_value_rank(value) - axis - 1);
-    return pare_dim_product(pare_value_dims(value) + axis + 1, later_axes);
 }
 
 /* Each of these gives the axis of the node's input that becomes `axis`, or PARE_UNKNOWN. */

@@ -1,6 +1,7 @@
 /* Folds scales and shifts into the weights and the bias of a layer. */
 #include "support/layer.h"
 
+#include "support/draft.h"
 #include "support/readers.h"
 
 #include <math.h>
@@ -69,10 +70,10 @@ static pare_value *draft_bias(pare_match *m, const struct layer *layer, const do
 static pare_value *draft_adder(pare_match *m, const struct layer *layer, pare_value *product,
                                pare_value *bias)
 {
-    pare_value *operands[] = {product, bias};
     if (!layer->adder)
-        return pare_node_output(pare_new_node(m, "Add", operands, 2, 1), 0);
+        return draft_binary(m, "Add", product, bias);
 
+    pare_value *operands[] = {product, bias};
     pare_node *adder = pare_edit(m, layer->adder);
     pare_set_inputs(adder, operands, 2);
     return pare_node_output(adder, 0);

@@ -1,10 +1,11 @@
 #include "support/layout.h"
 
 #include "support/axis-set.h"
-#include "support/copy.h"
+#include "support/broadcast.h"
+#include "support/draft.h"
 #include "support/slice.h"
 
-enum { FIRST_BROADCASTING_OPSET = 7, MAX_PADS = 2 * PARE_MAX_RANK };
+enum { MAX_PADS = 2 * PARE_MAX_RANK };
 
 static const char REDUCTIONS[] = "ReduceSum|ReduceMean|ReduceMax|ReduceMin";
 

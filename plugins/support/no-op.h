@@ -10,9 +10,5 @@ pare_status commit_bypass(pare_match *m);
 bool keeps_shape(const pare_node *node);
 /* Whether an integer operand is known, and holds nothing but `number`. */
 bool operand_is_all(const pare_node *node, const char *name, int64_t number);
-/* Goes back past a few nodes that only pick, move or repeat the elements of their input. */
-const pare_value *source_of_elements(const pare_value *value);
-/* Whether every element is `number`, and comes from a constant or a ConstantOfShape. */
-bool is_filled_with(const pare_value *value, double number);
 
 #endif

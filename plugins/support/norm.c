@@ -1,7 +1,7 @@
 #include "support/norm.h"
 
-#include "support/activation.h"
 #include "support/affine.h"
+#include "support/draft.h"
 
 #include <float.h>
 
@@ -174,15 +174,14 @@ static bool fill_with_ones(const pare_tensor *const *sources, const void *contex
 /* Drafts `op(value, operand)`; without an operand, gives the value itself. */
 static pare_value *draft_step(pare_match *m, const char *op, pare_value *value, pare_value *operand)
 {
-    pare_value *operands[] = {value, operand};
-    return operand ? pare_node_output(pare_new_node(m, op, operands, 2, 1), 0) : value;
+    return operand ? draft_binary(m, op, value, operand) : value;
 }
 
 pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, pare_value *scale,
                         pare_value *bias)
 {
     const pare_value *y = pare_node_output(pare_root(m), 0);
-    pare_status status = require_operator(m, op, y);
+    pare_status status = require_float_operator(m, op, y);
     if (status != PARE_OK)
         return status;
 

@@ -1,5 +1,7 @@
 #include "support/permutation.h"
 
+#include <string.h>
+
 bool permutation_of(const pare_node *node, struct permutation *permutation)
 {
     if (!pare_node_is(node, "Transpose") || !pare_node_input(node, 0))
@@ -39,6 +41,11 @@ struct permutation permutation_inverse(const struct permutation *permutation)
     for (int i = 0; i < inverse.rank; i++)
         inverse.axes[permutation->axes[i]] = i;
     return inverse;
+}
+
+bool permutations_equal(const struct permutation *a, const struct permutation *b)
+{
+    return a->rank == b->rank && memcmp(a->axes, b->axes, (size_t)a->rank * sizeof *a->axes) == 0;
 }
 
 bool permutation_is_identity(const struct permutation *permutation)

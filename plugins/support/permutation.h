@@ -16,6 +16,7 @@ bool permutation_of(const pare_node *node, struct permutation *permutation);
 struct permutation permutation_then(const struct permutation *first,
                                     const struct permutation *second);
 struct permutation permutation_inverse(const struct permutation *permutation);
+bool permutations_equal(const struct permutation *a, const struct permutation *b);
 bool permutation_is_identity(const struct permutation *permutation);
 /* Whether it moves only axes of size 1 in `value`, so that the elements keep their order. */
 bool permutation_keeps_order(const struct permutation *permutation, const pare_value *value);

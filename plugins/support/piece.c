@@ -1,5 +1,7 @@
 #include "support/piece.h"
 
+#include "support/draft.h"
+
 enum { OPSET_WITH_SHAPE_RANGES = 15 };
 
 struct search {
@@ -190,12 +192,6 @@ static pare_value *draft_numbers(pare_match *m, const struct piece *piece)
         m, pare_tensor_from(m, PARE_INT64, piece->rank, &length, PARE_INT64, piece->numbers));
 }
 
-static pare_value *draft_pair(pare_match *m, const char *op, pare_value *first, pare_value *second)
-{
-    pare_value *operands[] = {first, second};
-    return pare_node_output(pare_new_node(m, op, operands, 2, 1), 0);
-}
-
 static pare_value *draft_shape(pare_match *m, pare_value *tensor, int64_t start, int64_t end)
 {
     pare_node *shape = pare_new_node(m, "Shape", &tensor, 1, 1);
@@ -227,10 +223,10 @@ pare_value *piece_draft(pare_match *m, const struct piece *piece)
     case PIECE_GATHERED:
         if (!source)
             source = draft_shape(m, piece->tensor, 0, pare_value_rank(piece->tensor));
-        return draft_pair(m, "Gather", source, draft_numbers(m, piece));
+        return draft_binary(m, "Gather", source, draft_numbers(m, piece));
     case PIECE_CALCULATED:
-        return draft_pair(m, piece->op, source,
-                          piece->other ? piece->other : draft_numbers(m, piece));
+        return draft_binary(m, piece->op, source,
+                            piece->other ? piece->other : draft_numbers(m, piece));
     default:
         return source;
     }

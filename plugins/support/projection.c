@@ -1,5 +1,6 @@
 #include "support/projection.h"
 
+#include "support/dims.h"
 #include "support/part.h"
 #include "support/permutation.h"
 #include "support/readers.h"
@@ -119,15 +120,6 @@ static pare_value *step_back(const pare_value *value, const char *operators)
     const pare_node *node = pare_value_producer(value);
     pare_value *input = pare_node_input(node, 0);
     return pare_node_is(node, operators) && only_reader(input) == node ? input : NULL;
-}
-
-/* How many elements lie between neighbours on the axis. */
-static pare_dim stride_of(const pare_value *value, int64_t axis)
-{
-    int rank = pare_value_rank(value);
-    if (axis >= rank)
-        return pare_dim_unknown();
-    return pare_dim_product(pare_value_dims(value) + axis + 1, (size_t)(rank - axis - 1));
 }
 
 /* Follows a part back through a Transpose and a Reshape to the channels that it holds. */

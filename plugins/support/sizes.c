@@ -19,7 +19,8 @@ struct sizes {
 
 enum shelf_kind { EQUAL_ELEMENTS, TENSOR_WITH_SIZE, SINGLES };
 
-bool size_list_of(const pare_value *value, struct size_list *list)
+/* False when the value holds no such list. */
+static bool size_list_of(const pare_value *value, struct size_list *list)
 {
     list->count = pare_value_constant(value) ? 0 : pare_value_contents(value, list->items);
     bool is_symbolic = false;

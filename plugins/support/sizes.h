@@ -23,9 +23,6 @@ struct candidates {
     pare_value *items[MAX_CANDIDATES]; /* earlier ones first */
 };
 
-/* False when the value has no such elements. */
-bool size_list_of(const pare_value *value, struct size_list *list);
-
 /* May rewrite the root, whose one output holds `wanted`. */
 typedef void sizes_visit_fn(pare_match *m, const struct sizes *sizes,
                             const struct size_list *wanted);

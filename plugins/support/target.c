@@ -1,7 +1,5 @@
 #include "support/target.h"
 
-enum { OPSET_WITH_ALLOWZERO = 14 };
-
 /* A Reshape fails when its -1 stands beside a size of 0. So where the one that made `result` has
  * a -1, its other sizes are not 0. */
 static bool is_beside_a_minus_one(const pare_value *result, int axis)

@@ -7,6 +7,8 @@
 /* The operators that only give their input's elements another shape. */
 #define RESHAPES "Reshape|Flatten|Squeeze|Unsqueeze"
 
+enum { OPSET_WITH_ALLOWZERO = 14 };
+
 struct target {
     int rank;
     int64_t entries[PARE_MAX_RANK];
