@@ -29,6 +29,9 @@ void raise_ir_version(pare_model *model, int64_t version)
     if (model->ir_version < IR_WITH_CONSTANTS) {
         pare_walk_model(model, unlist_initializers, NULL);
         model->ir_version = IR_WITH_CONSTANTS;
+        /* Before IR 3 a model imported nothing, and meant the first opset. */
+        if (model->opsets.count == 0)
+            opset_add(model, &model->opsets, "", 1);
     }
     if (model->ir_version < version)
         model->ir_version = version;

@@ -1,6 +1,7 @@
 """Clean-up passes on models that are too large to write as text cases, or that text cannot hold."""
 
 import numpy as np
+import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
@@ -85,3 +86,15 @@ def test_a_long_dead_chain_goes(optimize):
     model = optimize(build([*dead, helper.make_node("Tanh", ["x"], ["y"])]))
 
     assert judge.operators(model) == {"Tanh": 1}
+
+
+def test_a_model_from_before_opsets_imports_the_first_once_it_is_changed(optimize):
+    model = judge.parse("g (float[2] x) => (float[2] y) { unused = Neg(x) y = Relu(x) }")
+    model.ir_version = 2
+    model.ClearField("opset_import")
+    onnx.checker.check_model(model)
+
+    result = optimize(model)
+    onnx.checker.check_model(result)
+    assert judge.operators(result) == {"Relu": 1}
+    assert [(opset.domain, opset.version) for opset in result.opset_import] == [("", 1)]
