@@ -4,6 +4,7 @@
  * which may no longer hold. The second writes what inference then proves into the outputs.
  */
 #include "support/argument.h"
+#include "support/suggestions.h"
 #include "support/walk.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "edit/cast.h"
 #include "support/argument.h"
+#include "support/suggestions.h"
 #include "support/walk.h"
 
 #include <string.h>
