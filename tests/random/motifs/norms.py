@@ -27,7 +27,7 @@ def spelled_out_norm(g):
 
     centre = mean(x) if g.chance(0.3 if g.opset >= 23 else 0.8) else None
     centred = sub(g, x, centre) if centre else x
-    if centre and g.chance(0.3):
+    if centre and g.chance(0.5):
         residual = mean(centred)
         excess = sub(g, mean(mul(g, centred, centred)), mul(g, residual, residual))
         variance = binary(g, "Max", excess, 0)
