@@ -215,3 +215,29 @@ int catalogue_first_version(const struct catalogue *catalogue, const char *domai
     }
     return first;
 }
+
+static const char *operand_at(const struct list *operands, size_t input)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        const struct operand *operand = operands->items[i];
+        if (operand->input == input)
+            return operand->name;
+    }
+    return NULL;
+}
+
+const char *catalogue_later_operand(const struct catalogue *catalogue, const struct opcode *opcode,
+                                    size_t input)
+{
+    if (operand_at(&opcode->operands, input))
+        return NULL;
+
+    const struct operator_family *family = find_family(catalogue, opcode->domain, opcode->name);
+    const char *name = NULL;
+    for (size_t i = 0; family && !name && i < family->entries.count; i++) {
+        const pare_operator *entry = family->entries.items[i];
+        if (entry->first > opcode->version)
+            name = operand_at(&entry->operands, input);
+    }
+    return name;
+}

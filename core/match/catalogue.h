@@ -41,5 +41,8 @@ void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, str
 /* The first opset for which an operator is defined; 0 when there is none. */
 int catalogue_first_version(const struct catalogue *catalogue, const char *domain,
                             const char *name);
+/* The name of the operand at an input that only later opsets give the operator; or NULL. */
+const char *catalogue_later_operand(const struct catalogue *catalogue, const struct opcode *opcode,
+                                    size_t input);
 
 #endif

@@ -75,6 +75,8 @@ const char *why_not_emit(const pare_match *m, const pare_graph *graph, const str
         return NULL;
     if (!*opcode->domain)
         return "a local function has that name";
+    if (pare_graph_is_sealed(opcode->function))
+        return "it would call a function that as-function made of other nodes";
 
     const struct function *caller = graph_top(graph)->function;
     bool may_recurse = caller && opcode->function->function->height >= caller->height;

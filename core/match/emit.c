@@ -1,6 +1,7 @@
 /* The names of a match, and drafting nodes from text that uses them. */
 #include "match/state.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct binding *find_binding(pare_match *m, const char *name)
@@ -76,17 +77,49 @@ static void infer_drafts(const struct emission *emission)
         infer_node(emission->m->engine, drafts->items[i]);
 }
 
-static pare_value *emit_number(const struct emission *emission, const struct list *operands,
-                               double number)
+bool is_number_dtype(pare_dtype dtype)
+{
+    return pare_dtype_is_ordinary(dtype) && dtype != PARE_BOOL;
+}
+
+static pare_dtype dtype_among(const struct emission *emission, const struct list *operands)
 {
     infer_drafts(emission);
     for (size_t i = 0; i < operands->count; i++) {
         const struct term *term = operands->items[i];
         const pare_value *value = term->name ? read_name(emission, term->name) : NULL;
-        if (pare_dtype_is_ordinary(pare_value_dtype(value)) && pare_value_dtype(value) != PARE_BOOL)
-            return pare_new_scalar(emission->m, pare_value_dtype(value), number);
+        if (is_number_dtype(pare_value_dtype(value)))
+            return pare_value_dtype(value);
     }
-    match_obstruct(emission->m, "no operand tells the element type of the number %g", number);
+    return PARE_UNDEFINED;
+}
+
+/* A float may be rounded, but not to zero or infinity. */
+static bool can_hold(pare_dtype dtype, double number)
+{
+    uint64_t element;
+    double stored;
+    if (!pare_convert(PARE_DOUBLE, &number, dtype, &element, 1) ||
+        !pare_convert(dtype, &element, PARE_DOUBLE, &stored, 1))
+        return false;
+    if (!pare_dtype_is_float(dtype))
+        return stored == number;
+    return (stored == 0) == (number == 0) && isinf(stored) == isinf(number);
+}
+
+static pare_value *emit_number(const struct emission *emission, const struct list *operands,
+                               const struct term *term)
+{
+    pare_match *m = emission->m;
+    pare_dtype dtype =
+        term->dtypes ? (pare_dtype)__builtin_ctzll(term->dtypes) : dtype_among(emission, operands);
+    if (dtype == PARE_UNDEFINED)
+        match_obstruct(m, "no operand tells the element type of %g; give it one, as in 1:float",
+                       term->number);
+    else if (!can_hold(dtype, term->number))
+        match_obstruct(m, "%s cannot hold the number %g", pare_dtype_name(dtype), term->number);
+    else
+        return pare_new_scalar(m, dtype, term->number);
     return NULL;
 }
 
@@ -104,13 +137,32 @@ static void emit_inputs(const struct emission *emission, pare_node *node, const 
         } else if (term->name) {
             pare_set_input(node, next++, read_name(emission, term->name));
         } else if (term->kind == TERM_NUMBER) {
-            pare_set_input(node, next++, emit_number(emission, terms, term->number));
+            pare_set_input(node, next++, emit_number(emission, terms, term));
         } else if (term->kind == TERM_INTS) {
             pare_set_input(node, next++, pare_new_ints(m, term->ints->ints, term->ints->count));
         } else {
             next++;
         }
     }
+}
+
+/* A whole number is a float where the attribute's default is one. */
+static void emit_value(pare_node *node, const struct setting *setting)
+{
+    pare_attribute_kind kind = pare_attribute_kind_of(node_find_attribute(node, setting->name));
+    if (kind == PARE_ATTRIBUTE_FLOAT && setting->value->kind == PARE_ATTRIBUTE_INT)
+        pare_set_float(node, setting->name, (float)setting->value->ints[0]);
+    else
+        pare_set_attribute(node, setting->name, setting->value);
+}
+
+static void emit_copy(pare_match *m, pare_node *node, const struct setting *setting,
+                      const pare_node *source)
+{
+    if (pare_operand_value(source, setting->copied))
+        match_obstruct(m, "in opset %d, %s is an input of %s", source->opcode->version,
+                       setting->copied, source->opcode->name);
+    pare_set_attribute(node, setting->name, node_find_attribute(source, setting->copied));
 }
 
 static void emit_settings(pare_match *m, pare_node *node, const struct list *settings)
@@ -120,9 +172,9 @@ static void emit_settings(pare_match *m, pare_node *node, const struct list *set
         const pare_node *source =
             setting->source ? pare_bound_node(m, setting->source->text) : NULL;
         if (setting->value)
-            pare_set_attribute(node, setting->name, setting->value);
+            emit_value(node, setting);
         else if (setting->copied)
-            pare_set_attribute(node, setting->name, node_find_attribute(source, setting->copied));
+            emit_copy(m, node, setting, source);
         else
             pare_copy_attributes(node, source);
     }

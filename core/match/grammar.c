@@ -81,8 +81,9 @@ static bool check_plain(const struct checker *checker, const struct list *terms)
 {
     for (size_t i = 0; i < terms->count; i++) {
         const struct term *term = terms->items[i];
-        if (term->is_constant || term->dtypes || term->rank >= 0 || term->is_near ||
-            term->is_shared)
+        int allowed_dtypes = term->kind == TERM_NUMBER ? 1 : 0;
+        bool tests_dtype = __builtin_popcountll(term->dtypes) > allowed_dtypes;
+        if (term->is_constant || tests_dtype || term->rank >= 0 || term->is_near || term->is_shared)
             return refuse(checker, term->position, "tests belong in the pattern");
     }
     return true;

@@ -88,6 +88,17 @@ static bool holds_ints(const pare_value *value, const pare_attribute *ints)
     return true;
 }
 
+/* 0.1 means what the value's type makes of it. */
+static bool holds_number(const pare_value *value, const struct term *term)
+{
+    pare_dtype dtype = pare_value_dtype(value);
+    if (term->is_near)
+        return pare_is_constant_near(value, term->number);
+    if (pare_dtype_is_float(dtype) && pare_dtype_is_ordinary(dtype))
+        return pare_is_constant_of(value, pare_dtype_round(dtype, term->number));
+    return pare_is_constant_of(value, term->number);
+}
+
 static bool has_dtype(const pare_value *value, uint64_t dtypes)
 {
     pare_dtype dtype = pare_value_dtype(value);
@@ -108,10 +119,10 @@ static const char *misfit(const pare_node *node, const struct term *term, const 
     if (term->kind != TERM_NUMBER)
         return NULL;
 
-    bool is_number = term->is_near ? pare_is_constant_near(value, term->number)
-                                   : pare_is_constant_of(value, term->number);
-    if (!is_number)
+    if (!holds_number(value, term))
         return "is not the constant that the pattern asks for";
+    if (!pare_node_has_trait(node, PARE_ELEMENTWISE))
+        return pare_value_rank(value) == 0 ? NULL : "is no scalar";
     return is_neutral_in_shape(node, value) ? NULL : "may broadcast the result";
 }
 

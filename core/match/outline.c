@@ -1,26 +1,30 @@
-/* `as-function`: the matched nodes become the body of the function that the new node calls.
+/* `as-function`: what the new node replaces becomes the body of the function that it calls.
  *
- * The function's inputs and outputs are those of the new node. Other constants that the matched
- * nodes read become Constant nodes. Matches with equal bodies share a function, and the others
- * get overloads "2", "3" and so on. Names in a body follow from its structure alone.
+ * The function's inputs and outputs are those of the new node, and the body holds all that lay
+ * between them, with other constants as Constant nodes. Names in a body follow from its structure
+ * alone, so that equal bodies can be found.
  */
 #include "match/state.h"
-
-#include <string.h>
-
-enum { IR_WITH_FUNCTIONS = 8, IR_WITH_OVERLOADS = 10 };
 
 struct outline {
     pare_match *m;
     pare_node *call;
     pare_graph *body;
-    struct list outer; /* of pare_value: those of the model that the body has a copy of */
-    struct list inner; /* the copies */
+    struct list outer;         /* of pare_value: those of the model that the body has a copy of */
+    struct list inner;         /* the copies */
+    struct list kept;          /* of pare_node: those of the model that it has a copy of */
+    const pare_value *operand; /* of a matched node, that is being copied */
 };
 
+static bool has_stopped(const struct outline *outline)
+{
+    return outline->m->changes.obstacle || model_has_failed(outline->m->model);
+}
+
+/* The latest copy, since a function's values are copied anew for each call. */
 static pare_value *inner_value(const struct outline *outline, const pare_value *outer)
 {
-    for (size_t i = 0; outer && i < outline->outer.count; i++) {
+    for (size_t i = outline->outer.count; outer && i-- > 0;) {
         if (outline->outer.items[i] == outer)
             return outline->inner.items[i];
     }
@@ -56,40 +60,59 @@ static void add_output(struct outline *outline, pare_node *node, size_t index, p
     pair(outline, outer, node_add_output(node, index, name));
 }
 
-static void add_constant(struct outline *outline, pare_value *outer)
+/* Appends a node of a standard operator, whose output is yet to be added. */
+static pare_node *add_standard_node(struct outline *outline, const char *op, pare_dtype dtype,
+                                    size_t input_count)
 {
     pare_match *m = outline->m;
-    pare_attribute *value = tensor_attribute(m->model, pare_value_constant(outer));
-    pare_attribute **attributes = arena_copy(&m->model->arena, &value, sizeof(pare_attribute *));
-    pare_node *node = node_new(outline->body, draft_opcode(m, m->graph, "Constant"), 0, 1);
-    if (!value || !attributes || !node)
+    if (!pare_can_emit(m, op, dtype)) {
+        match_obstruct(m, "as-function needs a %s node of %s, which this opset does not allow", op,
+                       pare_dtype_name(dtype));
+        return NULL;
+    }
+
+    pare_node *node = node_new(outline->body, draft_opcode(m, m->graph, op), input_count, 1);
+    if (node)
+        graph_insert(outline->body, node, NULL);
+    return node;
+}
+
+static void copy_constant(struct outline *outline, pare_value *outer)
+{
+    pare_model *model = outline->m->model;
+    const pare_tensor *tensor = pare_value_constant(outer);
+    if (outer->use_count > 1 && pare_tensor_bytes(tensor) > outline->m->pass->max_growth) {
+        match_obstruct(outline->m,
+                       "a copy of \"%s\" would pass max-growth; make it an input of the new node",
+                       outer->name);
+        return;
+    }
+
+    pare_node *node = add_standard_node(outline, "Constant", pare_tensor_dtype(tensor), 0);
+    pare_attribute *value = node ? tensor_attribute(model, tensor) : NULL;
+    pare_attribute **attributes = arena_copy(&model->arena, &value, sizeof(pare_attribute *));
+    if (!value || !attributes)
         return;
 
     node_set_attributes(node, attributes, 1);
     add_output(outline, node, 0, outer);
-    graph_insert(outline->body, node, NULL);
 }
 
-static void add_node(struct outline *outline, const pare_node *source)
+/* Its inputs have been copied. */
+static void copy_node(struct outline *outline, const pare_node *source)
 {
+    if (source->subgraph_count > 0 || source->opcode->function || source->has_reference) {
+        match_obstruct(outline->m, "as-function cannot keep a subgraph, a call of a function, "
+                                   "or an attribute of a caller");
+        return;
+    }
     pare_node *node =
         node_new(outline->body, source->opcode, source->input_count, source->output_count);
     if (!node)
         return;
-    if (source->subgraph_count > 0 || source->opcode->function) {
-        match_obstruct(outline->m, "as-function cannot keep a subgraph or a call of a function");
-        return;
-    }
 
-    for (size_t i = 0; i < source->input_count; i++) {
-        pare_value *input = source->inputs[i].value;
-        if (input && !inner_value(outline, input) && pare_value_constant(input))
-            add_constant(outline, input);
-        if (input && !inner_value(outline, input))
-            match_obstruct(outline->m, "as-function needs \"%s\" as an input of the new node",
-                           input->name);
-        node_connect(node, i, inner_value(outline, input));
-    }
+    for (size_t i = 0; i < source->input_count; i++)
+        node_connect(node, i, inner_value(outline, source->inputs[i].value));
     for (size_t i = 0; i < source->output_count; i++) {
         if (source->outputs[i])
             add_output(outline, node, i, source->outputs[i]);
@@ -98,149 +121,147 @@ static void add_node(struct outline *outline, const pare_node *source)
     graph_insert(outline->body, node, NULL);
 }
 
-/* One node may stand for two statements of the pattern. */
-static void add_nodes(struct outline *outline)
+/* One fusion may build on another, whose body then becomes a part of this one. */
+static void copy_callee(struct outline *outline, const pare_node *call)
+{
+    const pare_graph *callee = call->opcode->function;
+    for (size_t i = 0; i < callee->input_count; i++)
+        pair(outline, callee->inputs[i], inner_value(outline, pare_node_input(call, i)));
+    for (const pare_node *node = callee->first; node; node = node->next)
+        copy_node(outline, node);
+    for (size_t i = 0; i < callee->output_count; i++)
+        pair(outline, pare_node_output(call, i), inner_value(outline, callee->outputs[i].value));
+}
+
+static pare_value *copy_value(struct outline *outline, pare_value *outer);
+
+/* In the pattern's order, which is the same either way round a commutative operator. */
+static void copy_operands(struct outline *outline, const pare_node *node)
 {
     size_t count;
-    pare_node *const *nodes = match_nodes(outline->m, &count);
+    pare_node *const *matched = match_nodes(outline->m, &count);
+    bool is_matched = false;
     for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-        while (nodes[first] != nodes[i])
-            first++;
-        if (first == i)
-            add_node(outline, nodes[i]);
+        is_matched |= matched[i] == node;
+        for (size_t j = 0; j < node->input_count; j++) {
+            if (pare_value_producer(node->inputs[j].value) == matched[i])
+                copy_value(outline, node->inputs[j].value);
+        }
+    }
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (is_matched)
+            outline->operand = node->inputs[i].value;
+        copy_value(outline, node->inputs[i].value);
     }
 }
 
-static pare_value *result_for(const struct outline *outline, const pare_value *output)
+/* A rule in C may replace more nodes than its pattern names. */
+static void copy_producer(struct outline *outline, const pare_value *outer)
 {
-    for (size_t i = 0; output && i < outline->outer.count; i++) {
-        const pare_value *outer = outline->outer.items[i];
-        pare_value *inner = outline->inner.items[i];
-        if (outer->successor == output && !inner->is_input)
-            return inner;
+    pare_node *node = outer->producer;
+    if (!node || node->graph != outline->call->graph || outline->kept.count == MAX_STATEMENTS) {
+        match_obstruct(outline->m, "as-function needs \"%s\" as an input of the new node",
+                       (outline->operand ? outline->operand : outer)->name);
+        return;
     }
-    return NULL;
+
+    match_record(outline->m, &outline->kept, node);
+    copy_operands(outline, node);
+    if (pare_graph_is_sealed(node->opcode->function))
+        copy_callee(outline, node);
+    else
+        copy_node(outline, node);
+}
+
+static pare_value *copy_value(struct outline *outline, pare_value *outer)
+{
+    if (!outer || has_stopped(outline) || inner_value(outline, outer))
+        return inner_value(outline, outer);
+
+    if (pare_value_constant(outer))
+        copy_constant(outline, outer);
+    else
+        copy_producer(outline, outer);
+    return inner_value(outline, outer);
+}
+
+/* An output that replaces several values holds what the last of them did. */
+static pare_value *replaced_by(const struct list *replaced, const pare_value *output)
+{
+    pare_value *last = NULL;
+    for (size_t i = 0; output && i < replaced->count; i++) {
+        pare_value *old = replaced->items[i];
+        if (old->successor == output &&
+            (!last || pare_node_precedes(last->producer, old->producer)))
+            last = old;
+    }
+    return last;
+}
+
+/* A function has no gaps among its outputs, even where every call has one. */
+static pare_value *add_filler(struct outline *outline, pare_value *result, size_t index)
+{
+    pare_node *node = add_standard_node(outline, "Identity", PARE_FLOAT, 1);
+    if (!node)
+        return NULL;
+
+    node_connect(node, 0, result);
+    return node_add_output(node, 0, numbered(outline, "unused", index));
 }
 
 static void add_outputs(struct outline *outline)
 {
-    const pare_node *call = outline->call;
-    pare_value **outputs = match_alloc(outline->m, call->output_count, sizeof(pare_value *));
-    for (size_t i = 0; outputs && i < call->output_count; i++) {
-        outputs[i] = result_for(outline, call->outputs[i]);
-        if (!outputs[i]) {
-            match_obstruct(outline->m,
-                           "as-function needs each new output to replace a matched one");
-            return;
-        }
+    pare_match *m = outline->m;
+    pare_node *call = outline->call;
+    pare_value **results = match_alloc(m, call->output_count, sizeof(pare_value *));
+    for (size_t i = call->output_count; results && i-- > 0;) {
+        pare_value *old = replaced_by(&m->changes.replaced, pare_node_output(call, i));
+        results[i] = copy_value(outline, old);
+        if (!old)
+            pare_drop_output(call, i);
     }
-    if (outputs)
-        graph_set_outputs(outline->body, outputs, call->output_count);
-}
+    if (call->output_count == 0 || m->changes.output_lists.count > 0)
+        match_obstruct(m, "as-function needs the new node's outputs to replace matched ones");
 
-static bool same_name(const pare_value *a, const pare_value *b)
-{
-    return a && b ? strcmp(a->name, b->name) == 0 : a == b;
-}
-
-static bool same_inputs(const pare_node *a, const pare_node *b, bool reversed)
-{
-    for (size_t i = 0; i < a->input_count; i++) {
-        size_t other = reversed ? a->input_count - 1 - i : i;
-        if (!same_name(a->inputs[i].value, b->inputs[other].value))
-            return false;
+    for (size_t i = 0; i < call->output_count && !has_stopped(outline); i++) {
+        if (!results[i])
+            results[i] = add_filler(outline, results[call->output_count - 1], i);
     }
-    return true;
+    if (!has_stopped(outline))
+        graph_set_outputs(outline->body, results, call->output_count);
 }
 
-static bool same_node(const pare_node *a, const pare_node *b)
+static bool stays_in_use(const struct outline *outline, const pare_value *value)
 {
-    if (a->input_count != b->input_count || a->output_count != b->output_count ||
-        !pare_same_operation(a, b))
+    if (!value || value->successor)
         return false;
 
-    return same_inputs(a, b, false) ||
-           (pare_node_has_trait(a, PARE_COMMUTATIVE) && same_inputs(a, b, true));
-}
-
-static bool same_body(const pare_graph *a, const pare_graph *b)
-{
-    if (a->input_count != b->input_count || a->output_count != b->output_count ||
-        a->node_count != b->node_count)
-        return false;
-
-    for (size_t i = 0; i < a->output_count; i++) {
-        if (!same_name(a->outputs[i].value, b->outputs[i].value))
-            return false;
+    for (const pare_use *use = value->uses; use; use = use->next) {
+        if (list_index(&outline->kept, use->node) == outline->kept.count)
+            return true;
     }
-    const pare_node *other = b->first;
-    for (const pare_node *node = a->first; node; node = node->next, other = other->next) {
-        if (!same_node(node, other))
-            return false;
+    for (size_t i = 0; i < outline->call->input_count; i++) {
+        if (outline->call->inputs[i].value == value)
+            return true;
     }
-    return true;
+    return false;
 }
 
-static void seal(struct outline *outline, const char *overload)
+/* A node whose result is still used outside runs twice, and must give the same both times. */
+static void check_repetition(const struct outline *outline)
 {
-    pare_graph *body = outline->body;
-    if (!function_register(body, outline->call->opcode->domain, overload))
-        return;
-
-    body->function->is_sealed = true;
-    body->function->height = 1;
-    body->depth = function_depth(body->function);
-    for (const pare_node *node = body->first; node; node = node->next)
-        import_opset(node);
-}
-
-/* The body does not read the call's attributes, but a function must declare them. */
-static void declare_attributes(const pare_node *call, struct function *function)
-{
-    for (size_t i = 0; i < call->attribute_count; i++) {
-        const char *name = call->attributes[i]->name;
-        bool is_declared = false;
-        for (size_t j = 0; j < function->parameters.count; j++)
-            is_declared |= strcmp(function->parameters.items[j], name) == 0;
-        if (!is_declared)
-            list_push(&function->parameters, &call->graph->model->arena, (void *)name);
+    const pare_node *random = NULL;
+    bool is_repeated = false;
+    for (size_t i = 0; i < outline->kept.count; i++) {
+        const pare_node *node = outline->kept.items[i];
+        if (pare_node_is_random(node) != PARE_NO)
+            random = node;
+        for (size_t j = 0; j < node->output_count; j++)
+            is_repeated |= stays_in_use(outline, node->outputs[j]);
     }
-}
-
-/* The function of the call's name that has this body; a new one if there is none. */
-static pare_graph *share_body(struct outline *outline)
-{
-    const struct opcode *opcode = outline->call->opcode;
-    const char *overload = "";
-    for (size_t number = 2; overload; number++) {
-        pare_graph *other =
-            function_find(outline->m->model, opcode->domain, opcode->name, overload);
-        if (other && other->function->is_sealed && same_body(other, outline->body))
-            return other;
-        if (!other) {
-            seal(outline, arena_text(&outline->m->model->arena, overload));
-            return outline->body;
-        }
-        overload = arena_printf(&outline->m->pending, "%zu", number);
-    }
-    model_no_memory(outline->m->model);
-    return NULL;
-}
-
-static void call_function(pare_match *m, pare_node *call, pare_graph *body)
-{
-    const struct opcode *opcode = call->opcode;
-    const char *overload = body->function->overload;
-    struct opcode key = {opcode->domain, opcode->name, overload, .version = opcode->version};
-    struct opcode *overloaded = draft_opcode_like(m, call->graph, &key);
-    if (!overloaded)
-        return;
-
-    overloaded->function = body;
-    call->opcode = overloaded;
-    declare_attributes(call, body->function);
-    pare_require_ir_version(m, *overload ? IR_WITH_OVERLOADS : IR_WITH_FUNCTIONS);
+    if (random && is_repeated)
+        match_obstruct(outline->m, "as-function would repeat \"%s\", which may be random",
+                       pare_node_label(random));
 }
 
 /* The one draft beside constants; else NULL. */
@@ -271,13 +292,9 @@ const char *outline_match(pare_match *m)
         return NULL;
 
     add_inputs(&outline);
-    add_nodes(&outline);
     add_outputs(&outline);
-    if (m->changes.obstacle || model_has_failed(m->model))
-        return m->changes.obstacle;
-
-    pare_graph *body = share_body(&outline);
-    if (body && !model_has_failed(m->model))
-        call_function(m, outline.call, body);
-    return NULL;
+    check_repetition(&outline);
+    if (!has_stopped(&outline))
+        outline_call(m, outline.call, outline.body);
+    return m->changes.obstacle;
 }

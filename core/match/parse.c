@@ -2,7 +2,7 @@
  *
  *   statement = term {"," term} "=" (call | term)
  *   call      = operators ["<" setting {"," setting} ">"] "(" [operand {"," operand}] ")"
- *   operand   = call | ["~"] number | list | term
+ *   operand   = call | ["~"] number {":" test} | list | term
  *   term      = name {":" test | "?" | "!" | "..."}
  */
 #include "match/scan.h"
@@ -77,24 +77,41 @@ static bool parse_rank(const char *word, int *rank)
     return end != digits && *end == '\0' && number <= PARE_MAX_RANK;
 }
 
+/* What follows the first element type in `float|float16`. */
+static bool parse_more_dtypes(struct parser *parser, struct term *term)
+{
+    while (scan_symbol(&parser->scanner, "|")) {
+        pare_dtype dtype = scan_dtype(&parser->scanner, "an element type");
+        if (dtype == PARE_UNDEFINED)
+            return false;
+        term->dtypes |= PARE_DTYPE_BIT(dtype);
+    }
+    return true;
+}
+
 static bool parse_test(struct parser *parser, struct term *term)
 {
-    do {
-        struct position position = scan_position(&parser->scanner);
-        const char *word = scan_word(&parser->scanner, "const, a rank or an element type");
-        if (!word)
-            return false;
+    struct position position = scan_position(&parser->scanner);
+    const char *word = scan_word(&parser->scanner, "const, a rank or an element type");
+    if (!word)
+        return false;
 
-        if (strcmp(word, "const") == 0)
-            term->is_constant = true;
-        else if (pare_dtype_named(word) != PARE_UNDEFINED)
-            term->dtypes |= PARE_DTYPE_BIT(pare_dtype_named(word));
-        else if (!parse_rank(word, &term->rank))
-            return fail_at(parser, position,
-                           "is no test; use const, a rank such as rank2, or a type such as float",
-                           word);
-    } while (term->dtypes && scan_symbol(&parser->scanner, "|"));
-    return true;
+    if (strcmp(word, "const") == 0) {
+        term->is_constant = true;
+        return true;
+    }
+    if (pare_dtype_named(word) != PARE_UNDEFINED) {
+        if (term->dtypes)
+            return fail_at(parser, position, "is a second type; join them with \"|\"", word);
+        term->dtypes = PARE_DTYPE_BIT(pare_dtype_named(word));
+        return parse_more_dtypes(parser, term);
+    }
+    bool has_rank = term->rank >= 0;
+    if (!parse_rank(word, &term->rank))
+        return fail_at(parser, position,
+                       "is no test; use const, a rank such as rank2, or a type such as float",
+                       word);
+    return !has_rank || fail_at(parser, position, "is a second rank", word);
 }
 
 static bool parse_marks(struct parser *parser, struct term *term)
@@ -224,6 +241,15 @@ static bool parse_nested_call(struct parser *parser, struct term *operand)
     return output->name && parse_call(parser, statement) && add_statement(parser, statement);
 }
 
+static bool parse_number(struct parser *parser, struct term *term)
+{
+    term->kind = TERM_NUMBER;
+    bool is_parsed = scan_number(&parser->scanner, &term->number);
+    while (is_parsed && scan_symbol(&parser->scanner, ":"))
+        is_parsed = parse_test(parser, term);
+    return is_parsed;
+}
+
 static bool parse_operand(struct parser *parser, struct term *term)
 {
     struct scanner *scanner = &parser->scanner;
@@ -231,10 +257,8 @@ static bool parse_operand(struct parser *parser, struct term *term)
         return false;
 
     term->is_near = scan_symbol(scanner, "~");
-    if (term->is_near || scan_at_number(scanner)) {
-        term->kind = TERM_NUMBER;
-        return scan_number(scanner, &term->number);
-    }
+    if (term->is_near || scan_at_number(scanner))
+        return parse_number(parser, term);
     if (scan_peek(scanner) != '[')
         return scan_at_call(scanner) ? parse_nested_call(parser, term) : parse_term(parser, term);
 

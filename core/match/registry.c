@@ -1,7 +1,6 @@
 /* Registering rules and passes. */
 #include "base/error.h"
-#include "match/pass.h"
-#include "match/pattern.h"
+#include "match/state.h"
 
 #include <string.h>
 
@@ -48,12 +47,6 @@ pare_status pare_add_rule(pare_registry *r, const char *pattern, pare_rule_fn *r
 {
     const struct pattern *parsed = read_pattern(r, pattern);
     return parsed ? add_pattern_rule(r, parsed, NULL, rule, data) : PARE_FAILED;
-}
-
-static pare_status emit_replacement(pare_match *m, void *text)
-{
-    pare_emit(m, text);
-    return pare_commit(m);
 }
 
 /* A newline at the very end starts no line. */

@@ -90,11 +90,37 @@ const char *scan_word(struct scanner *scanner, const char *what)
     return scan_letters(scanner, WORD_LETTERS, what);
 }
 
+pare_dtype scan_dtype(struct scanner *scanner, const char *what)
+{
+    struct position position = scan_position(scanner);
+    pare_dtype dtype = pare_dtype_named(scan_word(scanner, what));
+    if (dtype == PARE_UNDEFINED)
+        text_fail(scanner->arena, scanner->error, position, "expected %s", what);
+    return dtype;
+}
+
+/* The standard domain may be spelt out, but is left off. */
+static const char *scan_operator(struct scanner *scanner)
+{
+    struct position position = scan_position(scanner);
+    scan_symbol(scanner, "ai.onnx::");
+    const char *text = scan_letters(scanner, OPERATOR_LETTERS, "an operator");
+    if (!text)
+        return NULL;
+
+    const char *separator = strstr(text, "::");
+    if (separator ? separator != text && separator[2] : !strpbrk(text, ".:"))
+        return text;
+    text_fail(scanner->arena, scanner->error, position,
+              "expected an operator such as Relu or com.acme::Op");
+    return NULL;
+}
+
 const char *scan_operators(struct scanner *scanner)
 {
-    const char *operators = scan_letters(scanner, OPERATOR_LETTERS, "an operator");
+    const char *operators = scan_operator(scanner);
     while (operators && scan_symbol(scanner, "|")) {
-        const char *other = scan_letters(scanner, OPERATOR_LETTERS, "an operator");
+        const char *other = scan_operator(scanner);
         operators = other ? arena_printf(scanner->arena, "%s|%s", operators, other) : NULL;
     }
     return operators;
@@ -198,6 +224,10 @@ pare_attribute *scan_value(struct scanner *scanner)
         return scan_string(scanner, value) ? value : NULL;
     if (scan_at_number(scanner) || scan_peek(scanner) == '[')
         return scan_numbers(scanner, value) ? value : NULL;
-    scan_expected(scanner, "a number, a \"string\" or a [list]");
-    return NULL;
+
+    int64_t dtype = scan_dtype(scanner, "a number, a \"string\", a [list] or an element type");
+    value->kind = PARE_ATTRIBUTE_INT;
+    value->count = 1;
+    value->ints = arena_copy(scanner->arena, &dtype, sizeof dtype);
+    return dtype != PARE_UNDEFINED && value->ints ? value : NULL;
 }

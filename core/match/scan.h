@@ -33,10 +33,12 @@ bool scan_next_line(struct scanner *scanner);
 /* These give NULL or false after an error. */
 
 const char *scan_word(struct scanner *scanner, const char *what);
+/* PARE_UNDEFINED after an error. */
+pare_dtype scan_dtype(struct scanner *scanner, const char *what);
 /* "Add|com.acme::Op", without the blanks that it may have had. */
 const char *scan_operators(struct scanner *scanner);
 bool scan_number(struct scanner *scanner, double *number);
-/* A number, a string or a list of numbers, as an attribute with no name. */
+/* A number, a string, a list of numbers or an element type, as an attribute with no name. */
 pare_attribute *scan_value(struct scanner *scanner);
 
 #endif

@@ -174,6 +174,16 @@ bool is_draft(const pare_node *node);
 /* A "value" attribute, as a Constant node has. */
 pare_attribute *tensor_attribute(pare_model *model, const pare_tensor *tensor);
 
+/* emit.c */
+
+/* Whether a number in a text can be of this type. */
+bool is_number_dtype(pare_dtype dtype);
+
+/* replacement.c */
+
+/* The callback of a rule whose replacement is this text. */
+pare_status emit_replacement(pare_match *m, void *text);
+
 /* validate.c */
 
 /* What a value will be after all replacements. */
@@ -227,6 +237,11 @@ void check_spelling(struct engine *engine, const pare_registry *pass);
 /* For `as-function`: makes the matched nodes the function that the draft calls.
  * Returns why that cannot be done; or NULL. */
 const char *outline_match(pare_match *m);
+
+/* outline-call.c */
+
+/* Makes the draft call a function with this body: one that the model has, or else this one. */
+void outline_call(pare_match *m, pare_node *call, pare_graph *new_body);
 
 /* facts.c */
 

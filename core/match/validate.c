@@ -122,6 +122,33 @@ static bool shorten_chains(const struct list *replaced)
     return true;
 }
 
+/* An operand such as `axes` is an attribute in one opset, and an input in the next. */
+static void check_operands(pare_match *m, const pare_node *node)
+{
+    const struct opcode *opcode = node->opcode;
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        const char *name = node->attributes[i]->name;
+        if (node_find_operand(node, name))
+            match_obstruct(m, "in opset %d, %s takes %s as an input", opcode->version, opcode->name,
+                           name);
+    }
+    for (size_t i = 1; i < node->input_count; i++) {
+        const char *name = catalogue_later_operand(m->engine->settings.catalogue, opcode, i);
+        if (name && node->inputs[i].value)
+            match_obstruct(m, "in opset %d, %s has no input %s", opcode->version, opcode->name,
+                           name);
+    }
+}
+
+/* The body of a function made by as-function does not follow the attributes of its calls. */
+static bool outdates_function(const pare_match *m, const pare_node *node)
+{
+    const pare_node *original = node->draft ? node->draft->original : NULL;
+    if (!original || m->pass->as_function || !pare_graph_is_sealed(node->opcode->function))
+        return false;
+    return node->input_count != original->input_count || !pare_same_operation(node, original);
+}
+
 static void check_operator(pare_match *m, const pare_node *node)
 {
     const struct opcode *opcode = node->opcode;
@@ -131,13 +158,14 @@ static void check_operator(pare_match *m, const pare_node *node)
     const char *reason = why_not_emit(m, node->graph, opcode);
     if (reason)
         match_obstruct(m, "no %s can be added: %s", opcode->name, reason);
+    check_operands(m, node);
 }
 
 static const char *check_draft(pare_match *m, pare_node *node)
 {
     if (node->draft && !node->draft->is_copy)
         check_operator(m, node);
-    if (pare_graph_is_sealed(node->graph))
+    if (pare_graph_is_sealed(node->graph) || outdates_function(m, node))
         match_obstruct(m, "a function made by as-function stays as it is");
 
     for (size_t i = 0; i < node->input_count; i++) {

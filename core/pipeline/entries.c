@@ -1,10 +1,12 @@
 /* inih splits the assignments. It would cut long lines and section names, join indented lines
  * and hide empty sections, so it gets its lines from a reader that deals with those first.
+ * It only sees the start of a line, and so a value is taken from the reader's own copy.
  */
 #include "pipeline/entries.h"
 
 #include "base/error.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <string.h>
@@ -18,7 +20,8 @@ struct reader {
     struct list *entries;
     struct place place;
     const char *section;
-    const char *line; /* inih's buffer */
+    char line[MAX_LINE + 1];
+    const char *start; /* inih's copy */
     size_t indentation;
     const char *problem; /* why reading has stopped early */
 };
@@ -39,14 +42,18 @@ static bool is_comment(const char *text)
     return *text == ';' || *text == '#';
 }
 
-/* Where a comment starts after other text, or NULL. */
-static const char *find_trailing_comment(const char *text)
+/* Ends the line before its trailing blanks and comment. None starts between quotes. */
+static void trim(char *line)
 {
-    for (; *text; text++) {
-        if (is_blank(text[0]) && is_comment(text + 1))
-            return text;
+    char *end = line;
+    for (char *next = line; *next && !(is_blank(*next) && is_comment(next + 1)); next++) {
+        char *closing = *next == '"' ? strchr(next + 1, '"') : NULL;
+        if (closing)
+            next = closing;
+        if (!is_blank(*next))
+            end = next + 1;
     }
-    return NULL;
+    *end = '\0';
 }
 
 /* Takes the next byte, with CRLF as LF. */
@@ -60,8 +67,9 @@ static int next_byte(FILE *stream)
 }
 
 /* Reads a line without its indentation and its end. Only the start of a comment is kept. */
-static bool read_line(struct reader *reader, char *line, size_t limit)
+static bool read_line(struct reader *reader)
 {
+    char *line = reader->line;
     int byte = next_byte(reader->stream);
     if (byte == EOF)
         return false;
@@ -76,10 +84,10 @@ static bool read_line(struct reader *reader, char *line, size_t limit)
             return stop(reader, "a carriage return inside a line; end lines with LF or CRLF");
         if (length == 0 && is_blank(byte))
             reader->indentation++;
-        else if (length < limit)
+        else if (length < MAX_LINE)
             line[length++] = (char)byte;
         else if (!is_comment(line) && !is_blank(byte))
-            return stop(reader, "the line is longer than 198 bytes");
+            return stop(reader, "the line is longer than 8192 bytes");
 
         if (reader->place.line == 1 && length == 3 && memcmp(line, byte_order_mark, 3) == 0)
             length = 0;
@@ -118,29 +126,51 @@ static bool read_heading(struct reader *reader, char *line)
     return add_entry(reader, NULL, NULL);
 }
 
-static char *supply_line(char *line, int size, void *data)
+static char *supply_line(char *start, int size, void *data)
 {
     struct reader *reader = data;
-    size_t limit = size > MAX_LINE ? MAX_LINE : (size_t)size - 1;
-    if (reader->problem || !read_line(reader, line, limit))
+    if (reader->problem || !read_line(reader))
         return NULL;
-    if (line[0] == '[' && !read_heading(reader, line))
+    if (reader->line[0] == '[' && !read_heading(reader, reader->line))
         return NULL;
-    const char *comment = find_trailing_comment(line);
-    if (comment)
-        line[comment - line] = '\0';
-    reader->line = line;
-    return line;
+    trim(reader->line);
+
+    /* inih takes a full buffer for a line that goes on. */
+    size_t length = strnlen(reader->line, (size_t)size - 2);
+    memcpy(start, reader->line, length);
+    start[length] = '\0';
+    reader->start = start;
+    return start;
 }
 
-static int take_assignment(void *data, const char *section, const char *key, const char *value)
+/* Takes off the quotes around a value, in which "" stands for one. */
+static bool unquote(struct reader *reader, char *value)
+{
+    const char *next = value + 1;
+    for (; next[0] != '"' || next[1] == '"'; next++) {
+        if (*next == '\0')
+            return stop(reader, "the value lacks its closing quote");
+        next += *next == '"';
+        *value++ = *next;
+    }
+    if (next[1] != '\0')
+        return stop(reader, "text follows the closing quote; write a quote inside quotes as \"\"");
+    *value = '\0';
+    reader->place.column++;
+    return true;
+}
+
+static int take_assignment(void *data, const char *section, const char *key, const char *start)
 {
     (void)section;
     struct reader *reader = data;
     if (!reader->section)
         return stop(reader, "a key comes before any heading, such as [pipeline]");
+
+    char *value = reader->line + (start - reader->start);
+    value += strspn(value, blanks);
     reader->place.column = reader->indentation + (size_t)(value - reader->line) + 1;
-    return add_entry(reader, key, value);
+    return (*value != '"' || unquote(reader, value)) && add_entry(reader, key, value);
 }
 
 pare_status entries_read(FILE *stream, const char *path, struct arena *arena, struct list *entries,
@@ -165,12 +195,30 @@ pare_status entries_read(FILE *stream, const char *path, struct arena *arena, st
     return PARE_OK;
 }
 
-bool entry_can_be_written(const char *key, const char *value)
+static bool needs_quotes(const char *value)
 {
     size_t length = strlen(value);
-    if (strlen(key) + strlen(" = ") + length > MAX_LINE || strpbrk(value, "\n\r\v\f"))
+    if (length == 0)
         return false;
-    if (length > 0 && (is_blank(value[0]) || is_blank(value[length - 1])))
+    return isspace((unsigned char)value[0]) || isspace((unsigned char)value[length - 1]) ||
+           value[0] == '"' || strpbrk(value, ";#");
+}
+
+bool entry_format(char line[MAX_LINE + 1], const char *key, const char *value)
+{
+    const char *quote = needs_quotes(value) ? "\"" : "";
+    size_t length = strlen(key) + strlen(" = ") + strlen(value) + 2 * strlen(quote);
+    for (const char *next = value; *quote && *next; next++)
+        length += *next == '"';
+    if (length > MAX_LINE || strpbrk(value, "\n\r"))
         return false;
-    return !is_comment(value) && !find_trailing_comment(value);
+
+    char *end = stpcpy(stpcpy(stpcpy(line, key), *value ? " = " : " ="), quote);
+    for (; *value; value++) {
+        if (*value == *quote)
+            *end++ = '"';
+        *end++ = *value;
+    }
+    stpcpy(end, quote);
+    return true;
 }

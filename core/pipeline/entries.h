@@ -7,8 +7,8 @@
 
 #include <stdio.h>
 
-/* The most bytes that inih takes in a line, without its indentation and its end. */
-enum { MAX_LINE = 198 };
+/* The most bytes in a line, without its indentation and its end. */
+enum { MAX_LINE = 8192 };
 
 /* The section and the key are in lower case. */
 struct entry {
@@ -21,7 +21,7 @@ struct entry {
 /* Adds a struct entry for each heading and assignment. `path` must last as long as they do. */
 pare_status entries_read(FILE *stream, const char *path, struct arena *arena, struct list *entries,
                          pare_error **error);
-/* Whether "key = value" is a line that would be read back as it is. */
-bool entry_can_be_written(const char *key, const char *value);
+/* Makes the line "key = value", with quotes where it needs them. False when no line can hold it. */
+bool entry_format(char line[MAX_LINE + 1], const char *key, const char *value);
 
 #endif

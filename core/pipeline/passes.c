@@ -60,6 +60,10 @@ pare_pass *pass_require(const pare_pipeline *pipeline, const char *name, struct 
 static pare_status refuse_selection(const pare_pipeline *pipeline, const char *name,
                                     struct place place, pare_error **error)
 {
+    if (place.file && strpbrk(name, ", "))
+        return place_error(place, error, "no pass \"%s\"; a list repeats its key, one name a line",
+                           name);
+
     struct suggestion suggestion = nearest_pass(pipeline, name);
     for (size_t i = 0; i < pipeline->groups.count; i++) {
         const struct group *group = pipeline->groups.items[i];

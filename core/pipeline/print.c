@@ -19,10 +19,11 @@ static void print_heading(struct printer *printer, const char *kind, const char 
 
 static void print_key(struct printer *printer, const char *key, const char *value)
 {
-    if (!entry_can_be_written(key, value))
+    char line[MAX_LINE + 1];
+    if (!entry_format(line, key, value))
         printer->status =
             error_set(printer->error, "a line of a pipeline file cannot hold %s = %s", key, value);
-    else if (fprintf(printer->stream, "%s =%s%s\n", key, value[0] ? " " : "", value) < 0)
+    else if (fprintf(printer->stream, "%s\n", line) < 0)
         printer->status = error_no_memory(printer->error);
 }
 

@@ -148,6 +148,8 @@ static pare_status choose_plugin(pare_pipeline *pipeline, const struct entry *en
     if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] != '\0')
         return place_error(entry->place, error,
                            "the name of a pass has only letters, digits, - and _");
+    if (group_find(pipeline, name))
+        return place_error(entry->place, error, "\"%s\" is the name of a group", name);
     struct plugin *plugin = plugin_find(pipeline, entry->value);
     if (!plugin)
         return refuse_plugin(pipeline, entry, error);

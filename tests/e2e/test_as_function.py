@@ -1,5 +1,6 @@
 """`as-function` keeps the matched nodes as a local function, so a fused model still runs."""
 
+import onnx.inliner
 import pytest
 
 import judge
@@ -106,3 +107,98 @@ def test_a_replacement_in_the_standard_domain_is_refused(pipeline, source, targe
 
     assert "in a domain of its own" in done.stderr
     assert not target.exists()
+
+
+def test_nodes_that_already_have_the_name_keep_their_meaning(optimize, pipeline):
+    model = """<ir_version: 8, opset_import: ["" : 17, "com.acme" : 1]>
+    g (float[N, 4] x) => (float[N, 4] y) {
+        a = com.acme.SiLU<beta = 3.0>(x)
+        s = Sigmoid(a)
+        y = Mul(a, s)
+    }"""
+    result = optimize(model, *pipeline(SILU))
+
+    assert [node.overload for node in result.graph.node] == ["", "2"]
+    assert [function.overload for function in result.functions] == ["2"]
+
+
+def test_another_rule_does_not_call_the_function_by_chance(optimize, pipeline, source):
+    other = "[stage.vendor]\npass = other\n[pass.other]\nplugin = rewrite\n"
+    other += "match = y = Softsign(x)\nreplace = y = com.acme::SiLU<kind = 2>(x)"
+    model = "g (float[4] x) => (float[4] y) { s = Sigmoid(x)  a = Mul(x, s)  y = Softsign(a) }"
+    result = optimize(model, *pipeline(f"{SILU}\n{other}"))
+
+    assert judge.operators(result) == {"SiLU": 1, "Softsign": 1}
+    judge.assert_equivalent(source, result)
+
+
+@pytest.mark.parametrize(("opset", "calls"), [(8, 0), (9, 1)])
+def test_a_body_holds_integers_only_where_constant_can(optimize, pipeline, source, opset, calls):
+    model = """g (float[2, 4] x) => (float[4, 2] y) <int64[2] shape = {4, 2}> {
+        a = Reshape(x, shape)
+        y = Softmax(a)
+    }"""
+    rule = "match = y = Softmax(Reshape(x, _:const))\nreplace = y = com.acme::Spread(x)"
+    result = optimize(judge.parse(model, opset, ir_version=4), *pipeline(rule))
+
+    assert judge.operators(result)["Spread"] == calls
+    judge.assert_equivalent(source, result)
+
+
+def test_a_random_node_is_not_repeated(optimize, pipeline):
+    model = "g (float[4] x) => (float[4] y, float[4] r) { r = RandomUniformLike(x)  y = Add(x, r) }"
+    rule = "match = r! = RandomUniformLike(x)\nmatch = y = Add(x, r)\n"
+
+    assert not optimize(model, *pipeline(rule + "replace = y = com.acme::Noise(x)")).functions
+    assert optimize(model, *pipeline(rule + "replace = y, r = com.acme::Noise(x)")).functions
+
+
+@pytest.mark.parametrize(
+    ("replacement", "left"),
+    [
+        ("y = com.acme::Fused(a, b)", {"Add": 1, "Fused": 1}),
+        ("y = com.acme::Fused(sum)", {"Add": 1, "Fused": 1}),
+        ("y, _, sum, _ = com.acme::Fused(a, b)", {"Fused": 1}),
+        ("y = com.acme::Fused(a)", {"Add": 1, "Relu": 1}),
+    ],
+)
+def test_a_body_is_what_lies_between_the_ports(optimize, pipeline, source, replacement, left):
+    model = """g (float[4] a, float[4] b) => (float[4] y, float[4] sum) {
+        sum = Add(a, b)
+        y = Relu(sum)
+    }"""
+    rule = f"match = sum! = Add(a, b)\nmatch = y = Relu(sum)\nreplace = {replacement}"
+    result = optimize(model, *pipeline(rule))
+
+    assert judge.operators(result) == left
+    judge.assert_equivalent(source, result)
+
+
+def test_fusions_in_c_keep_all_they_replace_and_build_on_each_other(optimize, source, target):
+    model = """g (float[2, 4, 4] x, float[2, 4, 4] z) => (float[2, 4, 4] y) <float c = {3}> {
+        t = Transpose<perm = [0, 2, 1]>(x)
+        product = MatMul(t, z)
+        y = Mul(product, c)
+    }"""
+    flags = ["--pipeline", "onnxruntime", "--set", "ort-*.as-function=yes"]
+    result = optimize(model, *flags)
+
+    assert judge.operators(result) == {"FusedMatMul": 1}
+    assert len(result.functions) == 1
+    judge.assert_equivalent(source, onnx.inliner.inline_local_functions(result))
+    assert optimize(result, *flags) == result
+
+
+def test_a_call_gets_no_attribute_that_its_body_ignores(optimize):
+    model = """g (float[2, 4, 4] x, float[2, 4, 4] z) => (float[2, 4, 4] y) {
+        t = Transpose<perm = [0, 2, 1]>(x)
+        y = MatMul(t, z)
+    }"""
+    fused = optimize(model, "--pipeline", "onnxruntime", "--set", "ort-*.as-function=yes")
+    fused.graph.node[0].output[0] = "product"
+    fused.graph.node.append(onnx.helper.make_node("Mul", ["product", "c"], ["y"]))
+    fused.graph.initializer.append(onnx.helper.make_tensor("c", onnx.TensorProto.FLOAT, [], [3]))
+
+    result = optimize(fused, "--pipeline", "onnxruntime")
+
+    assert judge.operators(result) == {"FusedMatMul": 1, "Mul": 1}

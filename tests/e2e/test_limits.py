@@ -124,12 +124,12 @@ def test_a_model_of_two_gigabytes_without_weights_is_refused_unread(source, targ
     assert "larger than 2 GB" in judge.run(source, target, status=1, preexec_fn=cap).stderr
 
 
-def test_a_pipeline_line_has_198_bytes(capped, tmp_path):
+def test_a_pipeline_line_has_8192_bytes(capped, tmp_path):
     path = tmp_path / "long.ini"
-    for length, status in [(198, 0), (199, 1), (10_000_000, 1)]:
+    for length, status in [(8192, 0), (8193, 1), (10_000_000, 1)]:
         path.write_text("[pipeline]\n" + "disable = fuse-".ljust(length, "*"))
         message = capped(with_graph(b""), "--pipeline", path, status=status)
-        assert ("long.ini:2: the line is longer than 198 bytes" in message) == bool(status)
+        assert ("long.ini:2: the line is longer than 8192 bytes" in message) == bool(status)
 
 
 def test_includes_nest_64_deep(capped, tmp_path):

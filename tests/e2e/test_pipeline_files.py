@@ -145,7 +145,18 @@ def test_a_printed_pipeline_runs_the_same(write, optimize, target):
 
 
 def test_a_value_that_no_file_can_hold_is_not_printed():
-    assert "cannot hold output = a ;b" in refusal("none", "--outputs", "a ;b")
+    assert "cannot hold output = a" in refusal("none", "--outputs", "a\nb")
+
+
+def test_a_printed_pipeline_keeps_any_path_and_name_in_any_folder(write, tmp_path):
+    folder = tmp_path / ("Größe #2 ; 100% " + "long" * 50)
+    folder.mkdir()
+    write(f'[pipeline]\nplugin-dir = "{folder.name}" ; ours')
+    flags = ["--pipeline", "team.ini", "--outputs", '"a" ;b', "--print-pipeline"]
+    flat = write(judge.run(*flags, cwd=tmp_path).stdout, "elsewhere/flat.ini")
+    assert f'plugin-dir = "{folder}"\n' in flat.read_text()
+    assert 'output = """a"" ;b"\n' in flat.read_text()
+    assert printed(flat) == flat.read_text()
 
 
 def test_the_way_a_file_is_typed_changes_nothing(write, tmp_path):
@@ -167,6 +178,7 @@ def test_the_way_a_file_is_typed_changes_nothing(write, tmp_path):
             '2: no pass "merge-concat"; did you mean "merge-concats',
         ),
         ("[pipeline]\ndisable = zz-*", '2: no pass "zz-*"; --list-passes shows'),
+        ("[pipeline]\ndisable = a, b", '2: no pass "a, b"; a list repeats its key'),
         ("[pipeline]\n\ninclde = none", '3: no key "inclde"; did you mean "include"?'),
         ("[stage.a]\ncolour = red", '2: no key "colour"; [stage.a] takes pass, after'),
         ("[pipline]", '1: no section "pipline"; did you mean "pipeline"?'),

@@ -119,7 +119,7 @@ static void the_longest_line_is_read_whole_and_a_longer_one_refused(void **state
     assert_int_equal(strlen(entry->value), MAX_LINE - 2);
 
     const char *longer = arena_printf(&reading->arena, "[s]\na=%0*d\n", MAX_LINE - 1, 0);
-    assert_string_equal(read_text(reading, longer), "a.ini:2: the line is longer than 198 bytes");
+    assert_string_equal(read_text(reading, longer), "a.ini:2: the line is longer than 8192 bytes");
 }
 
 static void a_comment_may_be_of_any_length(void **state)
@@ -142,23 +142,36 @@ static void the_first_bad_line_is_named(void **state)
         {"[s] a = b\n", "a.ini:1: text follows the heading; give it a line of its own"},
         {"a = b\n[s]\n", "a.ini:1: a key comes before any heading, such as [pipeline]"},
         {"; x\r[s]\r", "a.ini:1: a carriage return inside a line; end lines with LF or CRLF"},
+        {"[s]\na = \"b\n", "a.ini:2: the value lacks its closing quote"},
+        {"[s]\na = \"b\" c\n",
+         "a.ini:2: text follows the closing quote; write a quote inside quotes as \"\""},
         {"; x\n", "a.ini: the file has no section, such as [pipeline]"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_string_equal(read_text(*state, cases[i][0]), cases[i][1]);
 }
 
-static void a_value_can_be_written_only_if_it_reads_back(void **state)
+static void quotes_keep_a_value_as_it_is(void **state)
 {
-    static const char *const values[] = {"",   "a;b",  "a ;b", "a\t;b", ";a",  "#a",   " a",
-                                         "a ", "a\nb", "a\rb", "a=b",   "[a]", "a #b", "a#b"};
+    assert_reads(state, "[s]\na = \" b ;\"\"c\" ; \"note\"\n", "1 [s] 2:6 [s]a= b ;\"c ");
+    assert_reads(state, "[s]\na = F<b = \"c #d\">(x) # note\n",
+                 "1 [s] 2:5 [s]a=F<b = \"c #d\">(x) ");
+}
+
+static void a_formatted_value_reads_back(void **state)
+{
+    static const char *const values[] = {"",    "a;b", "a ;b", "a\t;b",  ";a",    "#a",    " a",
+                                         "a ",  "a=b", "[a]",  "a #b",   "\"",    "\"a\"", "a\"b",
+                                         "\va", "a%b", "a\\",  "\" ;\"", "a\" #b"};
     struct reading *reading = *state;
+    char line[MAX_LINE + 1];
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
-        bool reads_back =
-            !read_text(reading, arena_printf(&reading->arena, "[s]\nk = %s\n", values[i]))[0] &&
-            strcmp(((const struct entry *)reading->entries.items[1])->value, values[i]) == 0;
-        assert_int_equal(entry_can_be_written("k", values[i]), reads_back);
+        assert_true(entry_format(line, "k", values[i]));
+        assert_string_equal(read_text(reading, arena_printf(&reading->arena, "[s]\n%s", line)), "");
+        assert_string_equal(((const struct entry *)reading->entries.items[1])->value, values[i]);
     }
+    assert_false(entry_format(line, "k", "a\nb"));
+    assert_false(entry_format(line, "k", arena_printf(&reading->arena, "%0*d", MAX_LINE - 3, 0)));
 }
 
 int main(void)
@@ -175,7 +188,8 @@ int main(void)
         cmocka_unit_test(a_comment_may_be_of_any_length),
         cmocka_unit_test(utf16_is_refused),
         cmocka_unit_test(the_first_bad_line_is_named),
-        cmocka_unit_test(a_value_can_be_written_only_if_it_reads_back),
+        cmocka_unit_test(quotes_keep_a_value_as_it_is),
+        cmocka_unit_test(a_formatted_value_reads_back),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

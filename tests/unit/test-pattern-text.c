@@ -51,7 +51,7 @@ static void bad_syntax_is_pointed_at(void **state)
         {"y = Op(x, [1, 0.5])", "1:11: a list of operands holds only integers"},
         {"y = Op(x, [1 2])", "1:14: expected \",\" or \"]\""},
         {"y = Op<a>(x)", "1:9: expected \"=\""},
-        {"y = Op<a = b>(x)", "1:12: expected a number, a \"string\" or a [list]"},
+        {"y = Op<a = b>(x)", "1:12: expected a number, a \"string\", a [list] or an element type"},
         {"y = Op<a = \"b>(x)", "1:18: expected the closing quote"},
         {"y = Op<a = 9223372036854775808>(x)", "1:12: the integer is too large"},
         {"y = Relu(x)\ny = Abs(y)", "2:1: \"y\" is defined twice"},

@@ -38,6 +38,7 @@ static const struct row standard[] = {
     {"Add Div Mul Sub", 7, LAST, REAL | WIDE},
     {"Add Div Mul Sub", 14, LAST, REAL | INTEGER},
     {"Clip Max Min", 12, LAST, REAL | WIDE | INT8 | UINT8},
+    {"Constant", 1, 8, REAL},
     {"Equal", 7, LAST, INDEX | BOOL},
     {"Equal", 11, LAST, REAL | INTEGER | BOOL},
     {"Greater GreaterOrEqual Less LessOrEqual", 9, LAST, REAL | INTEGER},
