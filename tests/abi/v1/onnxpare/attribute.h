@@ -70,7 +70,7 @@ PARE_API const char *pare_attribute_string(const pare_attribute *attribute, size
 PARE_API const char *pare_attribute_reference(const pare_attribute *attribute);
 
 /* Whether two nodes apply one operator with equal attributes, given or left at their defaults.
- * Nodes with subgraphs never do. Such nodes have equal hashes. */
+ * Nodes that do have equal hashes. A node with a subgraph is like no other. */
 PARE_API bool pare_same_operation(const pare_node *a, const pare_node *b);
 PARE_API uint64_t pare_operation_hash(const pare_node *node);
 

@@ -35,7 +35,8 @@ PARE_API const char *pare_graph_name(const pare_graph *graph);
 /* The node that has this subgraph in an attribute. */
 PARE_API pare_node *pare_graph_owner(const pare_graph *graph);
 PARE_API bool pare_graph_is_function(const pare_graph *graph);
-/* True in the body of a function made by `as-function`, which no pass sees or may change. */
+/* True in the body of a function made by `as-function`. No rule or graph pass is called there,
+ * and no draft can go there. */
 PARE_API bool pare_graph_is_sealed(const pare_graph *graph);
 /* The version of a domain that holds in this graph; 0 when it is not imported. */
 PARE_API int pare_graph_opset(const pare_graph *graph, const char *domain);
@@ -69,11 +70,12 @@ PARE_API int pare_node_opset(const pare_node *node);
  * not opaque. Use this, not pare_node_op, to decide what a node means. */
 PARE_API bool pare_node_is(const pare_node *node, const char *operators);
 /* True for a node that must be left as it is: it refers to a caller's attribute, reads an input
- * that a caller omits, contradicts its operands, or has an opset that its operator's
- * definitions do not cover. No pattern matches it. */
+ * that a caller omits, contradicts its operands, calls a local function of the default domain,
+ * or has an opset that its operator's definitions do not cover. No pattern matches it. */
 PARE_API bool pare_node_is_opaque(const pare_node *node);
 PARE_API bool pare_node_is_removed(const pare_node *node);
-/* The body of the local function that the node calls. */
+/* The body of the local function that the node calls. Inference goes through a body for each
+ * call, so its values' types and constants hold for all calls only in a callback for that body. */
 PARE_API pare_graph *pare_node_function(const pare_node *node);
 /* Counts include optional inputs and outputs that were left out, which are NULL. */
 PARE_API size_t pare_node_input_count(const pare_node *node);
@@ -98,6 +100,7 @@ PARE_API size_t pare_model_value_limit(const pare_model *model);
 PARE_API pare_node *pare_value_producer(const pare_value *value);
 /* Which of its producer's outputs the value is. */
 PARE_API size_t pare_value_index(const pare_value *value);
+/* Of any graph, so also of a subgraph or a function. Before IR 4, constants are inputs too. */
 PARE_API bool pare_value_is_input(const pare_value *value);
 PARE_API bool pare_value_is_output(const pare_value *value);
 /* Whether `node` could read the value: it is defined earlier, in its graph or one around it. */
@@ -118,7 +121,7 @@ PARE_API pare_dim pare_value_dim(const pare_value *value, int64_t axis);
 /* The elements of a small integer or bool tensor, constant or not, in row-major order; some may
  * be unknown. Returns how many there are, or PARE_UNKNOWN. */
 PARE_API int pare_value_contents(const pare_value *value, pare_dim contents[PARE_MAX_CONTENTS]);
-/* What the file says of the value, which may be stale. */
+/* What the file says of the value. It may be stale, or in a function hold for only one call. */
 PARE_API const pare_type *pare_value_declared_type(const pare_value *value);
 
 /* Uses: a read by a node, also by one in a subgraph, or a place among a graph's outputs.

@@ -8,13 +8,14 @@
 PARE_BEGIN_DECLS
 
 /* Names a value or a draft. A name that is taken gets a number; the main graph's inputs and
- * outputs have the first pick. */
+ * outputs have the first pick. Only a node may have the empty name. */
 PARE_API void pare_rename_value(pare_match *m, pare_value *value, const char *name);
 PARE_API void pare_rename_node(pare_match *m, pare_node *node, const char *name);
 /* Sets what the file will say of a value or a draft; with NULL, nothing. */
 PARE_API void pare_declare(pare_match *m, pare_value *value, const pare_type *type);
 
-/* Drafts an input for pare_set_graph_inputs. `fallback`, unless NULL, is its initializer. */
+/* Drafts an input, which the same rewrite must pass to pare_set_graph_inputs. `fallback`, unless
+ * NULL, is its initializer. */
 PARE_API pare_value *pare_new_input(pare_match *m, const char *name, const pare_type *type,
                                     const pare_tensor *fallback);
 /* Lists a graph's inputs anew, from its present and drafted ones. One that is left out becomes

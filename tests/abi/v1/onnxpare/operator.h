@@ -93,7 +93,7 @@ PARE_API pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t 
 /* Whether a plugin defines the node's operator for its opset. */
 PARE_API bool pare_node_is_defined(const pare_node *node);
 /* Whether a shape rule or a function's body gives the types of the node's outputs. Else they
- * are what the file declares. */
+ * are what the file declares, or in a function body unknown. */
 PARE_API bool pare_node_is_inferred(const pare_node *node);
 /* False for an opaque node. */
 PARE_API bool pare_node_has_trait(const pare_node *node, pare_trait trait);

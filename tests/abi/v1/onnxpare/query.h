@@ -1,4 +1,5 @@
-/* Questions for a pass that walks the graph by hand. All of them take NULL. */
+/* Questions for a pass that walks the graph by hand. All of them take NULL for a node or a value.
+ * `operators` is as for pare_node_is, so no opaque node is found. */
 #ifndef ONNXPARE_QUERY_H
 #define ONNXPARE_QUERY_H
 
@@ -11,11 +12,12 @@ PARE_API pare_node *pare_parent(const pare_node *node, size_t input, const char 
 /* Follows parents along a path such as "Concat@1 Unsqueeze Gather|Slice", and returns the last.
  * A step goes through input 0, or the one after "@". `found`, unless NULL, gets every step. */
 PARE_API pare_node *pare_parent_path(const pare_node *node, const char *path, pare_node **found);
-/* A node of the same graph that reads an output of `node` and is one of `operators`. */
+/* The first node of the same graph that reads an output of `node` and is one of `operators`. */
 PARE_API pare_node *pare_child(const pare_node *node, const char *operators);
 /* The node that makes the only use of the value, if it is in the value's graph. */
 PARE_API pare_node *pare_only_user(const pare_value *value);
-/* Whether the nodes share a graph, and only the last has outputs that other nodes use. */
+/* Whether the nodes share a graph, none is opaque, and only the last has outputs that are used
+ * outside them. */
 PARE_API bool pare_safe_to_fuse(pare_node *const *nodes, size_t count);
 
 /* A constant that is not empty, and whose elements are all exactly `number`. */

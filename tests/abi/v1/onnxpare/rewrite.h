@@ -9,9 +9,10 @@
  * The commit keeps output names, hands names and types on to replacements, imports new
  * domains, infers the new nodes and removes what is no longer used. It rejects a rewrite that
  * would use a value before it exists, add a standard operator that the model's opset lacks,
- * or add more bytes of constants than the pass's `max-growth`.
+ * make a function call itself, or add more bytes of constants than the pass's `max-growth`.
  *
- * Handles of removed nodes and values stay valid until the callback returns.
+ * Handles of removed nodes and values stay valid until the callback returns. A rejection removes
+ * the drafts, constants too: the next rewrite cannot use them.
  */
 #ifndef ONNXPARE_REWRITE_H
 #define ONNXPARE_REWRITE_H
@@ -65,9 +66,11 @@ PARE_API pare_node *pare_emit(pare_match *m, const char *text);
 PARE_API pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *inputs,
                                   size_t input_count, size_t output_count);
 /* Drafts a copy of `node` in its place, to be edited. Its outputs replace the node's, except
- * where pare_replace says otherwise. It takes over the node's name and subgraphs. */
+ * where pare_replace says otherwise. It takes over the node's name and subgraphs. A second call
+ * gives the same draft, as long as that still replaces an output. */
 PARE_API pare_node *pare_edit(pare_match *m, pare_node *node);
-/* Whether `op` exists in the opset here, and runtimes have it for this element type. */
+/* Whether a plugin defines `op` for the opset here, the commit would take a node of it, and
+ * runtimes have it for this element type. */
 PARE_API bool pare_can_emit(pare_match *m, const char *op, pare_dtype dtype);
 
 /* Changing a draft. Any other node fails the run. */
@@ -107,11 +110,13 @@ PARE_API pare_value *pare_new_scalar(pare_match *m, pare_dtype dtype, double num
 
 /* Replacing and removing. */
 
-/* Every use of `old`, those by drafts too, will read `replacement`. */
+/* Every use of `old`, those by drafts too, will read `replacement`. So to put a node after a
+ * value, have it read the output of a pare_edit of the producer. */
 PARE_API void pare_replace(pare_match *m, pare_value *old, pare_value *replacement);
 /* Replaces the root's first output, and commits. */
 PARE_API pare_status pare_commit_as(pare_match *m, pare_value *replacement);
-/* Remove what was unused before the rewrite; what it leaves unused goes by itself. */
+/* Remove what was unused before the rewrite; what it leaves unused goes by itself. What is still
+ * used after the commit fails the run. */
 PARE_API void pare_remove_node(pare_match *m, pare_node *node);
 PARE_API void pare_remove_initializer(pare_match *m, pare_value *value);
 PARE_API void pare_remove_function(pare_match *m, pare_graph *function);
