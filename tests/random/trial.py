@@ -113,17 +113,21 @@ class Concat(OpRun):
         return (np.concatenate(parts, axis),)
 
 
-def is_sound(sample):
-    """Whether onnx's reference evaluator runs it too.
+def is_sound(sample, wanted):
+    """Whether onnx's reference evaluator runs it too, and gives the same shapes.
 
-    onnxruntime lets an empty operand of a Concat have any shape, and may then give unset memory.
+    onnxruntime lets an empty operand of a Concat have any shape, and may then give unset memory. Its
+    Squeeze takes an empty list of axes for all of them.
     """
     try:
-        for feed in sample.feeds.values():
-            ReferenceEvaluator(sample.model, new_ops=[Concat]).run(None, feed)
+        evaluator = ReferenceEvaluator(sample.model, new_ops=[Concat])
+        return all(
+            np.shape(result) == want.shape
+            for run, outputs in wanted.items()
+            for result, want in zip(evaluator.run(None, sample.feeds[run]), outputs)
+        )
     except Exception:
         return False
-    return True
 
 
 def trial(sample, optimize):
@@ -144,7 +148,7 @@ def trial(sample, optimize):
     except Refusal as refusal:
         outcome.finding = ("crash", str(refusal))
     except Finding as finding:
-        if sample.is_mutant and not is_sound(sample):
-            return Outcome(unusable="the reference evaluator refuses this mutant")
+        if sample.is_mutant and not is_sound(sample, wanted):
+            return Outcome(unusable="the reference evaluator disputes this mutant")
         outcome.finding = finding.args
     return outcome

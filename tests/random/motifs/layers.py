@@ -55,9 +55,9 @@ def affine(g, x, axis, most=2):
 
 
 def pool_input(g):
-    # The maximum of a window that holds a NaN is not defined.
+    # The maximum of a window that holds a NaN is not defined, and arithmetic may make one.
     g.avoid_extremes()
-    return g.pick(FLOATS, (3, 4, 4), has_channels)
+    return g.pick(FLOATS, (3, 4, 4), lambda value: has_channels(value) and value.is_exact)
 
 
 def padded(g, x, values):
