@@ -98,10 +98,11 @@ static void copy_constant(struct outline *outline, pare_value *outer)
     add_output(outline, node, 0, outer);
 }
 
-/* Its inputs have been copied. */
-static void copy_node(struct outline *outline, const pare_node *source)
+/* Its inputs have been copied. `caller` is NULL unless it comes from the body of a function. */
+static void copy_node(struct outline *outline, const pare_node *source, const pare_node *caller)
 {
-    if (source->subgraph_count > 0 || source->opcode->function || source->has_reference) {
+    if (source->subgraph_count > 0 || source->opcode->function ||
+        (source->has_reference && !caller)) {
         match_obstruct(outline->m, "as-function cannot keep a subgraph, a call of a function, "
                                    "or an attribute of a caller");
         return;
@@ -117,7 +118,7 @@ static void copy_node(struct outline *outline, const pare_node *source)
         if (source->outputs[i])
             add_output(outline, node, i, source->outputs[i]);
     }
-    node_set_attributes(node, source->attributes, source->attribute_count);
+    copy_attributes_in_call(node, source, caller);
     graph_insert(outline->body, node, NULL);
 }
 
@@ -128,7 +129,7 @@ static void copy_callee(struct outline *outline, const pare_node *call)
     for (size_t i = 0; i < callee->input_count; i++)
         pair(outline, callee->inputs[i], inner_value(outline, pare_node_input(call, i)));
     for (const pare_node *node = callee->first; node; node = node->next)
-        copy_node(outline, node);
+        copy_node(outline, node, call);
     for (size_t i = 0; i < callee->output_count; i++)
         pair(outline, pare_node_output(call, i), inner_value(outline, callee->outputs[i].value));
 }
@@ -170,7 +171,7 @@ static void copy_producer(struct outline *outline, const pare_value *outer)
     if (pare_graph_is_sealed(node->opcode->function))
         copy_callee(outline, node);
     else
-        copy_node(outline, node);
+        copy_node(outline, node, NULL);
 }
 
 static pare_value *copy_value(struct outline *outline, pare_value *outer)

@@ -1,5 +1,7 @@
 """`as-function` keeps the matched nodes as a local function, so a fused model still runs."""
 
+from itertools import permutations
+
 import onnx.inliner
 import pytest
 
@@ -68,6 +70,39 @@ def test_matches_that_differ_in_attributes_get_overloads(optimize, pipeline, sou
 
     assert [f.overload for f in result.functions] == ["", "2"]
     assert result.ir_version == 10
+    judge.assert_equivalent(source, result)
+
+
+def test_overloads_get_a_warning(pipeline, source):
+    model = """g (float[4] x) => (float[4] y) {
+        a = LeakyRelu(x)  b = Tanh(a)  c = LeakyRelu<alpha = 0.7>(b)  y = Tanh(c)
+    }"""
+    done = judge.run(judge.save(model, source), "-q", *pipeline(LEAKY_TANH))
+
+    assert done.stderr.count("com.acme::Squash gets overloads") == 1
+
+
+@pytest.mark.parametrize("order", list(permutations(["", "<alpha = 0.1>", "<alpha = 0.7>"])))
+def test_matches_share_a_function_if_calls_carry_what_differs(optimize, pipeline, source, order):
+    body = "".join(f"r{i} = LeakyRelu{a}(x)  y{i} = Tanh(r{i})  " for i, a in enumerate(order))
+    model = f"g (float[9] x) => (float[9] y0, float[9] y1, float[9] y2) {{ {body} }}"
+    result = optimize(model, *pipeline(LEAKY_TANH.replace("Squash", "Squash<@r>")))
+
+    assert judge.operators(result) == {"Squash": 3}
+    assert len(result.functions) == 1
+    judge.assert_equivalent(source, result)
+
+
+def test_a_fusion_of_a_fusion_keeps_its_attributes(optimize, pipeline, source):
+    outer = "[stage.vendor]\npass = outer\n[pass.outer]\nplugin = rewrite\nas-function = yes\n"
+    outer += "match = y = Sub(com.acme::Squash(a), com.acme::Squash(b))\n"
+    outer += "replace = y = com.acme::Gap(a, b)"
+    model = """g (float[9] x) => (float[9] y) {
+        a = LeakyRelu(x)  b = Tanh(a)  c = LeakyRelu<alpha = 0.7>(x)  d = Tanh(c)  y = Sub(b, d)
+    }"""
+    result = optimize(model, *pipeline(f"{LEAKY_TANH.replace('Squash', 'Squash<@r>')}\n{outer}"))
+
+    assert [function.name for function in result.functions] == ["Gap"]
     judge.assert_equivalent(source, result)
 
 
