@@ -22,8 +22,9 @@ def test_every_pass_fires_and_no_result_is_wrong():
 
 def test_a_wrong_pass_is_found_and_shrunk_to_a_case(tmp_path):
     flags = ["--plugin-dir", str(judge.TEST_PLUGINS), "--enable", "wrong-sigmoid"]
-    done = python(SWEEP, 12, "--cases", tmp_path, f"--flags={shlex.join(flags)}")
-    assert done.returncode == 1, "one of the first seeds must hold a Sigmoid"
+    options = ["--cases", tmp_path, f"--flags={shlex.join(flags)}"]
+    sweeps = (python(SWEEP, 20, "--first", first, *options) for first in range(0, SEEDS, 20))
+    assert any(": wrong: " in done.stdout and done.returncode == 1 for done in sweeps)
     case = min(tmp_path.iterdir())
     assert judge.count(judge.parse(case.read_text(encoding="utf-8"))) <= 3
 
