@@ -36,9 +36,12 @@ static pare_status fuse_expand(pare_match *m, void *data)
     int64_t sizes[PARE_MAX_RANK];
     for (int axis = 0; axis < rank; axis++) {
         pare_dim size = pare_value_dim(y, axis);
+        bool is_own = pare_dim_equal(size, pare_value_dim(x, axis - rank)) == PARE_YES;
+        if (pare_dim_is(size, 0) && !is_own)
+            return pare_reject(m, "ONNX Runtime takes a constant 0 for a 1, and drops the Expand");
         if (pare_dim_is_constant(size, &sizes[axis]))
             continue;
-        if (pare_dim_equal(size, pare_value_dim(x, axis - rank)) != PARE_YES)
+        if (!is_own)
             return pare_reject(m, "size %d is neither constant nor the input's own", axis);
         sizes[axis] = 1;
     }

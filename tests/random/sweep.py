@@ -75,7 +75,9 @@ def try_safely(seeds, arguments):
 
 def pipeline_passes():
     text = judge.run("--print-pipeline", "--pipeline", "onnxruntime").stdout
-    return {*re.findall(r"^pass = (\S+)", text, re.MULTILINE), "inline-functions"}
+    passes = {*re.findall(r"^pass = (\S+)", text, re.MULTILINE), "inline-functions"}
+    # This one needs a rank that onnx cannot infer, which no Resize of the generator has.
+    return passes - {"explicit-sizes"}
 
 
 def parse_arguments():
