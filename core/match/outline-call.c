@@ -150,6 +150,12 @@ static pare_graph *share_body(pare_match *m, const pare_node *call, pare_graph *
             return NULL;
         }
 
+        /* ONNX Runtime loses the overload of a call as it inlines the function around it. */
+        if (*overload && graph_top(call->graph)->function) {
+            match_obstruct(m, "as-function would need an overload inside a function");
+            return NULL;
+        }
+
         pare_graph *other = function_find(m->model, opcode->domain, opcode->name, overload);
         if (!other)
             return seal(body, opcode->domain, overload);

@@ -242,7 +242,8 @@ const char *outline_match(pare_match *m);
 
 /* Gives `copy` the attributes that a node has in a call of its function, which may be NULL. */
 void copy_attributes_in_call(pare_node *copy, const pare_node *source, const pare_node *call);
-/* Makes the draft call a function with this body: one that the model has, or else this one. */
+/* Makes the draft call a function with this body: one that the model has, or else this one.
+ * May obstruct the rewrite. */
 void outline_call(pare_match *m, pare_node *call, pare_graph *new_body);
 
 /* facts.c */

@@ -73,6 +73,17 @@ def test_matches_that_differ_in_attributes_get_overloads(optimize, pipeline, sou
     judge.assert_equivalent(source, result)
 
 
+def test_no_overload_is_called_inside_a_function(optimize, pipeline, source):
+    model = """<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+    g (float[9] x) => (float[9] y) { a = LeakyRelu(x)  b = Tanh(a)  y = local.F(b) }
+    <domain: "local", opset_import: ["" : 17]>
+    F (x) => (y) { a = LeakyRelu<alpha = 0.7>(x)  y = Tanh(a) }"""
+    result = optimize(model, *pipeline(LEAKY_TANH))
+
+    assert [function.name for function in result.functions] == ["F", "Squash"]
+    judge.assert_equivalent(source, result)
+
+
 def test_overloads_get_a_warning(pipeline, source):
     model = """g (float[4] x) => (float[4] y) {
         a = LeakyRelu(x)  b = Tanh(a)  c = LeakyRelu<alpha = 0.7>(b)  y = Tanh(c)
