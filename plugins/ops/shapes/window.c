@@ -197,6 +197,10 @@ static pare_dim ceiling_count(const pare_node *node, const struct window *window
     if (window->padding != PADDING_EXPLICIT)
         return pare_dim_is(window->stride, 1) ? window_count(window, size) : pare_dim_unknown();
 
+    /* ONNX's checker counts a window that is larger than the input, where a run has none. */
+    if (pare_dim_less(room_of(window, size), pare_dim_of(0)) == PARE_YES)
+        return pare_dim_unknown();
+
     pare_dim starts = pare_dim_ceil_div(pare_dim_add(size, window->pad_begin), window->stride);
     pare_dim kept = pare_dim_max(pare_dim_min(count, starts), plus(count, -1));
     return pare_node_opset(node) >= 22 ? kept : agreed(count, kept);
