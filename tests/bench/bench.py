@@ -151,7 +151,7 @@ def bench_corpus(options, work):
     """real models, beside cp and the peers"""
     tools = {"onnxpare": OURS}
     if options.peers:
-        tools |= {name: [options.peers, peers.__file__, name] for name in peers.PEERS}
+        tools |= {name: [options.peers, peers.__file__, name] for name in options.only}
     print_heading("Model", "Tool", "Seconds", "Peak MB", "Nodes", "Result")
     models = {
         source.stem: compare(source, judge.stored_feeds(source), tools, work, options.repeat)
@@ -202,13 +202,23 @@ def time_pairs(sessions, feed, pairs):
     return times
 
 
+def optimizing_session(model, ignores_shapes):
+    """onnxruntime reuses buffers and fuses skip connections only where it knows the shapes."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = 1
+    options.enable_mem_reuse = not ignores_shapes
+    disabled = ["SkipLayerNormFusion"] if ignores_shapes else []
+    return onnxruntime.InferenceSession(model, options, disabled_optimizers=disabled)
+
+
 def bench_runtime(options, work):
     """how fast onnxruntime, at its default level, runs each model before and after"""
     print_heading("Model", "Before, ms", "After, ms", "After/before", "Quartiles", "Result")
-    level, target = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL, work / "out.onnx"
+    target = work / "out.onnx"
     for source in judge.stored_models(options.folder, options.names):
         judge.run(source, target, "-q")
-        sessions = [judge.session(model, level) for model in (source, target)]
+        sessions = [optimizing_session(model, options.ignore_shapes) for model in (source, target)]
         times = time_pairs(sessions, judge.stored_feeds(source)[0], options.pairs)
         low, middle, high = statistics.quantiles(after / before for before, after in zip(*times))
         result = "slower" if low > 1 else "faster" if high < 1 else "within noise"
@@ -233,7 +243,9 @@ def parse_arguments():
     for subparser in (corpus, large, scaling):
         subparser.add_argument("--repeat", type=int, default=3)
     corpus.add_argument("--peers", metavar="PYTHON", help="a Python that has the peers")
+    corpus.add_argument("--only", nargs="+", choices=peers.PEERS, default=peers.PEERS)
     runtime.add_argument("--pairs", type=int, default=30)
+    runtime.add_argument("--ignore-shapes", action="store_true", help=optimizing_session.__doc__)
     large.add_argument("--gigabytes", type=float, default=5)
     scaling.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     return parser.parse_args()

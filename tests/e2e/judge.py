@@ -85,10 +85,10 @@ def count(model):
     return sum(1 for body in (model.graph, *model.functions) for _ in nodes(body))
 
 
-def session(model, level=onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL):
-    """An onnxruntime session on one thread, by default with its own optimizations off."""
+def session(model):
+    """An onnxruntime session on one thread, with its own optimizations off."""
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = level
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
