@@ -45,6 +45,9 @@ def shell(script, cwd=None):
 @pytest.mark.parametrize("page", PAGES)
 def test_every_example_runs_without_a_warning(page, tmp_path):
     """An example that starts with "; NAME" is a file for the later ones."""
+    has_check = os.environ.get("ONNXPARE_MODEL_CHECK") != "no"
+    if page == "model-check.md" and not has_check:
+        pytest.skip("built without ONNX Runtime")
     judge.save(MODEL, tmp_path / "model.onnx")
     pattern = r"^(?:```\w+|\.EX)\n(.*?)^(?:```|\.EE)$"
     examples = re.findall(pattern, page_text(page), re.MULTILINE | re.DOTALL)
@@ -52,7 +55,7 @@ def test_every_example_runs_without_a_warning(page, tmp_path):
     for example in examples:
         if example.startswith("; "):
             (tmp_path / example.split()[1]).write_text(example)
-        elif "--model-check" not in example or os.environ.get("ONNXPARE_MODEL_CHECK") != "no":
+        elif "--model-check" not in example or has_check:
             assert "warning" not in shell(f"set -e\n{example}", tmp_path).stderr
     judge.session(tmp_path / "out.onnx")
 
