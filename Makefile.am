@@ -8,7 +8,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(PROTOBUF_C_CFLAGS) $(INIH_CFLAGS) $(ONNXRUNTIME_CFLAGS) $(CMOCKA_CFLAGS)
 
 ## Without fused multiply-adds, folded constants have the same bytes on every processor.
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra
+AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall -Wextra
 
 if WERROR
 AM_CFLAGS += -Werror
@@ -35,8 +35,7 @@ dist_pkgdata_DATA = \
 all-local: $(plugins)
 	$(AM_V_at)rm -rf .libs/uninstalled && $(MKDIR_P) .libs/uninstalled/plugins
 	$(AM_V_at)$(LN_S) '$(abs_srcdir)/conf' .libs/uninstalled/conf
-	$(AM_V_at)$(LN_S) `for la in $(plugins); do echo ../../../$$la; done | $(shared_objects)` \
-		.libs/uninstalled/plugins
+	$(AM_V_at)$(LN_S) `printf '../../../%s\n' $(plugins)` .libs/uninstalled/plugins
 
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(completiondir)'

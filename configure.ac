@@ -10,7 +10,7 @@ rm() {
   command rm "$@"
 }
 
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects nostdinc tar-ustar -Wall])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects nostdinc tar-ustar -Wall -Wno-override])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -32,6 +32,10 @@ AC_CHECK_HEADER([ltdl.h], [],
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
 AS_IF([test -z "$PROTOC"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
+
+dnl What a plugin links with. Distributions want libc linked even where it calls nothing of it.
+
+AC_SUBST([PLUGIN_LIBS], [-Wl,--as-needed,.libs/libonnxpare.so,-lm,--no-as-needed])
 
 dnl ONNX Runtime, for the plugin behind --model-check.
 

@@ -10,7 +10,7 @@
 #include "base/arena.h"
 #include "base/list.h"
 #include "base/table.h"
-#include "ir/dim.h"
+#include "dim/dim.h"
 #include "ir/tensor.h"
 
 #include <onnxpare/attribute.h>
@@ -69,12 +69,18 @@ struct pare_value {
     bool is_initializer : 1;
     bool is_draft : 1;
     bool is_removed : 1;
-    bool is_marked : 1;       /* free for a short walk, which clears it again */
     bool name_is_new : 1;     /* the name is a proposal that may be taken */
     bool has_plain_name : 1;  /* a new constant that no name has been proposed for */
     bool redeclared : 1;      /* `declared` is no longer what the origin says */
     bool may_be_omitted : 1;  /* a function input that some call leaves out */
     bool omitted_by_call : 1; /* left out by the call that is being inferred */
+
+    /* Each of these is set by one step of a rewrite, which clears it again. */
+    bool is_copied : 1;       /* inlining: `successor` is its copy */
+    bool is_listed_input : 1; /* validation: it is in a new list of inputs */
+    bool names_output : 1;    /* validation: it takes the name of a graph output */
+    bool frees_nothing : 1;   /* growth: a draft reads it, or it is counted already */
+    bool awaits_name : 1;     /* applying: it is new, and has not inherited a name */
 };
 
 /* Immutable once a node has it, and then shared between nodes unless it holds graphs. */
@@ -142,12 +148,15 @@ struct pare_node {
     uint32_t generation; /* how many rewrites of this sweep led to it */
 
     bool is_removed : 1;
-    bool is_marked : 1; /* free for a short walk, which clears it again */
-    bool is_stale : 1;  /* its outputs need inferring */
+    bool is_stale : 1; /* its outputs need inferring */
     bool name_is_new : 1;
     bool has_reference : 1; /* an attribute refers to the caller's */
     bool reads_omitted : 1; /* an input is one that some call leaves out */
     bool has_warned : 1;
+
+    /* Each of these is set by one step of a rewrite, which clears it again. */
+    bool is_leaving : 1; /* validation and growth: the rewrite takes it away */
+    bool is_new : 1;     /* applying: the rewrite has made it */
 };
 
 struct opset {

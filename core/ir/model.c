@@ -165,3 +165,8 @@ size_t pare_model_value_limit(const pare_model *model)
 {
     return model ? model->value_count : 0;
 }
+
+pare_dim pare_dim_named(pare_model *model, const char *name)
+{
+    return model ? dim_named(model->dims, name) : pare_dim_unknown();
+}

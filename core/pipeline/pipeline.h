@@ -3,7 +3,7 @@
 #define CORE_PIPELINE_PIPELINE_H
 
 #include "base/error.h"
-#include "match/pass.h"
+#include "operator/pass.h"
 #include "pipeline/place.h"
 
 #include <onnxpare/pipeline.h>

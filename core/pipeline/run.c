@@ -72,7 +72,7 @@ void run_tell(const pare_run *run, pare_event event, const pare_pass *pass, cons
         run->listener(event, pass, text, run->listener_data);
 }
 
-static void relay(enum engine_event event, const pare_registry *pass, const char *text, void *data)
+static void relay(enum event event, const pare_registry *pass, const char *text, void *data)
 {
     static const pare_event events[] = {
         [EVENT_WARNING] = PARE_EVENT_WARNING,   [EVENT_NOTE] = PARE_EVENT_NOTE,
@@ -86,17 +86,16 @@ static void relay(enum engine_event event, const pare_registry *pass, const char
 pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
 {
     const pare_pipeline *pipeline = run->pipeline;
-    struct engine_settings settings = {
-        .catalogue = &pipeline->catalogue,
+    struct ledger_settings ledger = {
         .pass_count = pipeline->loaded_count,
         .stop_after = run->stop_after,
         .explain = run->explain,
         .verify_each = run->verify_each,
         .describe_rewrites = (run->events & PARE_EVENT_REWRITE) != 0,
-        .distinct_dims = pipeline->distinct_dims,
         .listener = relay,
         .listener_data = run,
     };
+    struct engine_settings settings = {&pipeline->catalogue, pipeline->distinct_dims, ledger};
     run->stage = "";
     run->engine = engine_new(model, &settings);
 

@@ -2,7 +2,7 @@
 #ifndef CORE_PIPELINE_RUN_H
 #define CORE_PIPELINE_RUN_H
 
-#include "match/engine.h"
+#include "engine/engine.h"
 #include "pipeline/pipeline.h"
 
 struct pare_run {

@@ -4,7 +4,7 @@
  * If one cannot, the run stops and names it.
  */
 #include "edit/opset/step.h"
-#include "support/operator-list.h"
+#include "support/graph/operator-list.h"
 
 enum { OLDEST_OPSET = 7, NEWEST_OPSET = 27 };
 

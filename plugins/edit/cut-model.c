@@ -5,7 +5,7 @@
  */
 #include "edit/cast.h"
 #include "edit/cut/port.h"
-#include "support/value-list.h"
+#include "support/graph/value-list.h"
 
 #include <stdio.h>
 

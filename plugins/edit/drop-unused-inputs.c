@@ -3,7 +3,7 @@
  * A caller that still feeds it gets an error from the runtime, so this must be asked for.
  * It is apart from cut-model so that pins, which come between, may name any original input.
  */
-#include "support/value-list.h"
+#include "support/graph/value-list.h"
 
 static pare_status drop(pare_match *m, pare_graph *graph, void *data)
 {

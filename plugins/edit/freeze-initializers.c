@@ -3,7 +3,7 @@
  * Such an initializer is only a default, which callers may override, so nothing can be folded
  * into it. The user knows that no caller will.
  */
-#include "support/value-list.h"
+#include "support/graph/value-list.h"
 
 static pare_status freeze(pare_match *m, pare_graph *graph, void *data)
 {

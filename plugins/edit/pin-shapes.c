@@ -3,9 +3,9 @@
  * The first rewrite pins the inputs and withdraws what the file says of other values' sizes,
  * which may no longer hold. The second writes what inference then proves into the outputs.
  */
-#include "support/argument.h"
-#include "support/suggestions.h"
-#include "support/walk.h"
+#include "support/arguments/argument.h"
+#include "support/arguments/suggestions.h"
+#include "support/graph/walk.h"
 
 #include <string.h>
 

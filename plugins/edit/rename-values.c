@@ -3,8 +3,8 @@
  * Values, and the nodes that have a name, are numbered in the order of the file, so the names
  * depend on nothing but the model's structure. The model's inputs and outputs keep theirs.
  */
-#include "support/map.h"
-#include "support/walk.h"
+#include "support/graph/map.h"
+#include "support/graph/walk.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * Elementwise operators broadcast by themselves, as does MatMul along its batch axes. An Expand
  * can go when everything that it flows into gets the same shape from its other operands.
  */
-#include "support/broadcast.h"
-#include "support/map.h"
+#include "support/graph/broadcast.h"
+#include "support/graph/map.h"
 
 /* Max, Min, Sum and Mean were the last to learn broadcasting. */
 enum { MOST_READERS = 256, OPSET_WHERE_ALL_BROADCAST = 8 };

@@ -3,7 +3,7 @@
  *
  * A Cast between equal 8-bit float types stays, since it may saturate an infinity.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate_cast(pare_match *m, void *data)
 {

@@ -1,18 +1,18 @@
 /* Slice(Concat(a, b)) -> a
  * Split(Concat(a, b)) -> a, b
  *
- * A cut along the joined axis that starts where an operand does, and is as long, is that operand.
+ * A segment along the joined axis that starts where an operand does, and is as long, is that operand.
  */
-#include "support/cut.h"
+#include "support/axes/segment.h"
 
-static pare_value *operand_at(const pare_node *concat, const struct cut *cut)
+static pare_value *operand_at(const pare_node *concat, const struct segment *segment)
 {
     pare_dim start = pare_dim_of(0);
-    for (size_t i = 0; i < pare_node_input_count(concat) && i < MAX_CUTS; i++) {
+    for (size_t i = 0; i < pare_node_input_count(concat) && i < MAX_SEGMENTS; i++) {
         pare_value *operand = pare_node_input(concat, i);
-        pare_dim length = pare_value_dim(operand, cut->axis);
-        if (pare_dim_equal(start, cut->start) == PARE_YES &&
-            pare_dim_equal(length, cut->length) == PARE_YES)
+        pare_dim length = pare_value_dim(operand, segment->axis);
+        if (pare_dim_equal(start, segment->start) == PARE_YES &&
+            pare_dim_equal(length, segment->length) == PARE_YES)
             return operand;
         start = pare_dim_add(start, length);
     }
@@ -32,10 +32,10 @@ static pare_status eliminate(pare_match *m, void *data)
         if (pare_value_use_count(part) == 0)
             continue;
 
-        struct cut cut;
-        if (!cut_of(part, &cut) || !works_on_axis(concat, cut.axis))
+        struct segment segment;
+        if (!segment_of(part, &segment) || !works_on_axis(concat, segment.axis))
             return pare_reject(m, "the node must take one stretch of the joined axis");
-        pare_value *operand = operand_at(concat, &cut);
+        pare_value *operand = operand_at(concat, &segment);
         if (!operand)
             return pare_reject(m, "the stretch is not exactly one operand of the Concat");
         if (pare_value_is_output(part) && pare_node_output_count(node) > 1)

@@ -3,8 +3,8 @@
  *
  * An operand adds nothing when its size on the joined axis is 0.
  */
-#include "support/no-op.h"
-#include "support/value-list.h"
+#include "support/graph/no-op.h"
+#include "support/graph/value-list.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

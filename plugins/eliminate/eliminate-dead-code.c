@@ -3,7 +3,7 @@
  * Inputs stay, with their defaults. So does a node with no outputs at all, which can only be
  * there for what it does on the side.
  */
-#include "support/map.h"
+#include "support/graph/map.h"
 
 static bool is_dead(const pare_node *node)
 {

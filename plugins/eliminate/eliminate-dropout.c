@@ -2,7 +2,7 @@
  *
  * Outside training, a Dropout passes its input on. Its operator says when that is.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

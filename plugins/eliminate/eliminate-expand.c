@@ -2,7 +2,7 @@
  *
  * An Expand whose result has the shape of its input repeats nothing.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

@@ -2,8 +2,8 @@
  *
  * The indices may be a constant or come from a Range, and n is the size of the axis.
  */
-#include "support/grid.h"
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
+#include "support/sizes/grid.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

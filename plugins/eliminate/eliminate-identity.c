@@ -2,7 +2,7 @@
  *
  * The commit rejects this where the Identity is all that gives an output its name.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

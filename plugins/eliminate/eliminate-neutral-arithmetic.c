@@ -4,8 +4,8 @@
  * The constant must be exact, and must not broadcast x to a larger shape. The one difference is
  * that -0.0 + 0.0 is 0.0, which compares equal to the -0.0 that stays.
  */
-#include "support/fill.h"
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
+#include "support/sizes/fill.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
  *
  * A comparison has an opposite only for integers: with a NaN, both are false.
  */
-#include "support/draft.h"
+#include "support/graph/draft.h"
 
 static const struct opposite {
     const char *pattern;

@@ -2,7 +2,7 @@
  *
  * An equal shape is not enough: a negative pad can take away what another adds.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

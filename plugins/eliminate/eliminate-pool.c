@@ -3,7 +3,7 @@
  * A window of one element that moves by one, with no padding, gives each element back. The same
  * holds for AveragePool, and for a global pool over one element.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static bool is_absent_or_all(const pare_node *pool, const char *name, int64_t number)
 {

@@ -3,7 +3,7 @@
  * A reduction that keeps the shape has reduced no axis, or only axes of size 1. The sum, mean,
  * product, maximum and minimum of one element are that element.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static bool reduces_no_axis(const pare_node *node)
 {

@@ -4,7 +4,7 @@
  * Reshape, Flatten, Squeeze and Unsqueeze keep the order of the elements. So a run of them that
  * ends in the shape that it began with does nothing.
  */
-#include "support/target.h"
+#include "support/sizes/reshape-target.h"
 
 enum { LONGEST_RUN = 8 };
 

@@ -4,7 +4,7 @@
  * shape is enough with `sizes`, but not with `scales`: 1.2 leaves a size of 4 as it is, and still
  * moves the samples.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 #include <string.h>
 

@@ -4,10 +4,10 @@
  * This is how `x[:, :] = y` and `x[:, 2:5] = y` are exported: the indices are a grid that counts
  * along each axis. The updates then overwrite everything, or one stretch of one axis.
  */
-#include "support/cut.h"
-#include "support/draft.h"
-#include "support/grid.h"
-#include "support/slice.h"
+#include "support/axes/segment.h"
+#include "support/axes/slice.h"
+#include "support/graph/draft.h"
+#include "support/sizes/grid.h"
 
 #include <string.h>
 
@@ -51,41 +51,43 @@ static bool as_bound(pare_dim place, pare_dim size, int64_t *bound)
     return pare_dim_is_constant(pare_dim_sub(place, size), bound) && *bound < 0;
 }
 
-static pare_value *draft_slice(pare_match *m, const struct cut *cut, int64_t start, int64_t end)
+static pare_value *draft_slice(pare_match *m, const struct segment *segment, int64_t start,
+                               int64_t end)
 {
-    pare_node *slice = pare_new_node(m, "Slice", &cut->source, 1, 1);
+    pare_node *slice = pare_new_node(m, "Slice", &segment->source, 1, 1);
     pare_set_operand_ints(slice, "starts", &start, 1);
     pare_set_operand_ints(slice, "ends", &end, 1);
-    pare_set_operand_ints(slice, "axes", &cut->axis, 1);
+    pare_set_operand_ints(slice, "axes", &segment->axis, 1);
     return pare_node_output(slice, 0);
 }
 
-static pare_status overwrite_stretch(pare_match *m, const struct cut *cut)
+static pare_status overwrite_stretch(pare_match *m, const struct segment *segment)
 {
-    pare_dim size = pare_value_dim(cut->source, cut->axis);
-    pare_dim end = pare_dim_add(cut->start, cut->length);
+    pare_dim size = pare_value_dim(segment->source, segment->axis);
+    pare_dim end = pare_dim_add(segment->start, segment->length);
     if (pare_dim_at_most(end, size) != PARE_YES)
         return pare_reject(m, "the indices may pass the end of the axis");
 
     int64_t head_end = 0;
     int64_t tail_start = 0;
-    bool has_head = !pare_dim_is(cut->start, 0);
+    bool has_head = !pare_dim_is(segment->start, 0);
     bool has_tail = pare_dim_equal(end, size) != PARE_YES;
-    if (!as_bound(cut->start, size, &head_end) || (has_tail && !as_bound(end, size, &tail_start)))
+    if (!as_bound(segment->start, size, &head_end) ||
+        (has_tail && !as_bound(end, size, &tail_start)))
         return pare_reject(m, "the stretch must lie at a constant distance from an end");
     if (count_own_nodes(pare_bound(m, "indices")) < (size_t)has_head + has_tail)
         return pare_reject(m, "the Slices would be more nodes than the indices take");
-    if (!pare_can_emit(m, "Slice", pare_value_dtype(cut->source)))
+    if (!pare_can_emit(m, "Slice", pare_value_dtype(segment->source)))
         return pare_reject(m, "runtimes have no Slice for the element type");
 
     pare_value *parts[3];
     size_t count = 0;
     if (has_head)
-        parts[count++] = draft_slice(m, cut, 0, head_end);
+        parts[count++] = draft_slice(m, segment, 0, head_end);
     parts[count++] = pare_bound(m, "updates");
     if (has_tail)
-        parts[count++] = draft_slice(m, cut, tail_start, INT64_MAX);
-    return pare_commit_as(m, draft_concat(m, parts, count, cut->axis));
+        parts[count++] = draft_slice(m, segment, tail_start, INT64_MAX);
+    return pare_commit_as(m, draft_concat(m, parts, count, segment->axis));
 }
 
 static pare_status eliminate(pare_match *m, void *data)
@@ -99,22 +101,22 @@ static pare_status eliminate(pare_match *m, void *data)
     if (depth < 1 || !pare_dim_is(pare_value_dim(indices, -1), depth))
         return pare_reject(m, "the indices must have one axis for each axis that they address");
 
-    struct cut cut = {.source = pare_bound(m, "data"), .axis = PARE_UNKNOWN};
+    struct segment segment = {.source = pare_bound(m, "data"), .axis = PARE_UNKNOWN};
     for (int axis = 0; axis < depth; axis++) {
-        pare_dim size = pare_value_dim(cut.source, axis);
+        pare_dim size = pare_value_dim(segment.source, axis);
         pare_dim start = index_from_front(first_index(indices, depth, axis), size);
         pare_dim length = pare_value_dim(indices, axis);
         if (!pare_dim_is_known(start))
             return pare_reject(m, "the indices of axis %d must count up along it", axis);
         if (pare_dim_is(start, 0) && pare_dim_equal(length, size) == PARE_YES)
             continue;
-        if (cut.axis != PARE_UNKNOWN)
+        if (segment.axis != PARE_UNKNOWN)
             return pare_reject(m, "the updates may cover only part of several axes");
-        cut = (struct cut){cut.source, axis, start, length};
+        segment = (struct segment){segment.source, axis, start, length};
     }
-    if (cut.axis == PARE_UNKNOWN)
+    if (segment.axis == PARE_UNKNOWN)
         return pare_commit_as(m, pare_bound(m, "updates"));
-    return overwrite_stretch(m, &cut);
+    return overwrite_stretch(m, &segment);
 }
 
 static pare_status init(pare_registry *r)

@@ -5,7 +5,7 @@
  *
  * A sequence whose elements are all known need not be built to be taken apart.
  */
-#include "support/value-list.h"
+#include "support/graph/value-list.h"
 
 static pare_status pick_element(pare_match *m, void *data)
 {

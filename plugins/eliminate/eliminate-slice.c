@@ -2,8 +2,8 @@
  *
  * A Slice that goes forward and leaves each axis as long as it was has taken every element.
  */
-#include "support/no-op.h"
-#include "support/slice.h"
+#include "support/axes/slice.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

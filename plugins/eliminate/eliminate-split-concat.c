@@ -4,24 +4,25 @@
  * Cuts of one value that follow each other along the joined axis, from its start to its end, are
  * that value. They may come from a Split, from Slices or from Gathers.
  */
-#include "support/cut.h"
-#include "support/value-list.h"
+#include "support/axes/segment.h"
+#include "support/graph/value-list.h"
 
 /* How many operands, from `first` on, put `whole` together again; 0 if they do not. */
 static size_t count_parts(const pare_node *concat, size_t first, pare_value **whole)
 {
     pare_dim reached = pare_dim_of(0);
-    for (size_t i = first; i < pare_node_input_count(concat) && i - first < MAX_CUTS; i++) {
-        struct cut cut;
-        if (!cut_of(pare_node_input(concat, i), &cut) || !works_on_axis(concat, cut.axis))
+    for (size_t i = first; i < pare_node_input_count(concat) && i - first < MAX_SEGMENTS; i++) {
+        struct segment segment;
+        if (!segment_of(pare_node_input(concat, i), &segment) ||
+            !works_on_axis(concat, segment.axis))
             return 0;
         if (i == first)
-            *whole = cut.source;
-        if (cut.source != *whole || pare_dim_equal(cut.start, reached) != PARE_YES)
+            *whole = segment.source;
+        if (segment.source != *whole || pare_dim_equal(segment.start, reached) != PARE_YES)
             return 0;
 
-        reached = pare_dim_add(reached, cut.length);
-        if (pare_dim_equal(reached, pare_value_dim(*whole, cut.axis)) == PARE_YES)
+        reached = pare_dim_add(reached, segment.length);
+        if (pare_dim_equal(reached, pare_value_dim(*whole, segment.axis)) == PARE_YES)
             return i - first + 1;
     }
     return 0;

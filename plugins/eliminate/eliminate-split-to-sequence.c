@@ -6,8 +6,8 @@
  * without its axis, a SequenceAt is a Gather, at any position. Parts that are joined again along
  * their axis are x.
  */
-#include "support/cut.h"
-#include "support/draft.h"
+#include "support/axes/segment.h"
+#include "support/graph/draft.h"
 
 static bool is_only_indexed(const pare_value *sequence)
 {
@@ -20,12 +20,12 @@ static bool is_only_indexed(const pare_value *sequence)
 }
 
 /* Returns the number of parts, or PARE_UNKNOWN. The last of equal parts may be shorter. */
-static int read_sizes(const pare_node *node, int64_t sizes[MAX_CUTS])
+static int read_sizes(const pare_node *node, int64_t sizes[MAX_SEGMENTS])
 {
     int64_t part = 1;
     const pare_value *split = pare_operand_value(node, "split");
     if (pare_value_rank(split) == 1)
-        return pare_operand_ints(node, "split", sizes, MAX_CUTS);
+        return pare_operand_ints(node, "split", sizes, MAX_SEGMENTS);
     if (split && (pare_operand_ints(node, "split", &part, 1) != 1 || part < 1))
         return PARE_UNKNOWN;
 
@@ -35,14 +35,14 @@ static int read_sizes(const pare_node *node, int64_t sizes[MAX_CUTS])
         return PARE_UNKNOWN;
 
     int count = 0;
-    for (; left > 0 && count < MAX_CUTS; left -= part)
+    for (; left > 0 && count < MAX_SEGMENTS; left -= part)
         sizes[count++] = left < part ? left : part;
     return left > 0 ? PARE_UNKNOWN : count;
 }
 
 static pare_status use_split(pare_match *m, const pare_node *node, const pare_value *sequence)
 {
-    int64_t sizes[MAX_CUTS];
+    int64_t sizes[MAX_SEGMENTS];
     int count = read_sizes(node, sizes);
     if (count < 1)
         return pare_reject(m, "the sizes of the parts must be constant");

@@ -2,7 +2,7 @@
  *
  * The parts of a Split add up to its input, so a single one is all of it.
  */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

@@ -1,5 +1,5 @@
 /* Tile(x, [1, 1, ...]) -> x */
-#include "support/no-op.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

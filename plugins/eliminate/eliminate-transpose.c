@@ -3,8 +3,8 @@
  * It does nothing when every axis stays in place, apart from axes of size 1 that swap with
  * each other.
  */
-#include "support/no-op.h"
-#include "support/permutation.h"
+#include "support/axes/permutation.h"
+#include "support/graph/no-op.h"
 
 static pare_status eliminate(pare_match *m, void *data)
 {

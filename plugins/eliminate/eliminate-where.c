@@ -4,7 +4,7 @@
  *
  * The other operands must not broadcast the chosen one to a larger shape.
  */
-#include "support/fill.h"
+#include "support/sizes/fill.h"
 
 static pare_value *chosen_operand(const pare_node *where)
 {

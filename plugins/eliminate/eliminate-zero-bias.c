@@ -3,7 +3,7 @@
  * An optional operand that counts as zeros when it is left out can be left out. For the first
  * state of a recurrent layer, that also removes the nodes that work out its shape.
  */
-#include "support/fill.h"
+#include "support/sizes/fill.h"
 
 #include <math.h>
 

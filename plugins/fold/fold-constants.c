@@ -4,7 +4,7 @@
  * compute it now. Quantization operators stay, because runtimes look for them around the nodes
  * that they run in integers.
  */
-#include "support/map.h"
+#include "support/graph/map.h"
 
 static bool inputs_are_constant(const pare_node *node)
 {

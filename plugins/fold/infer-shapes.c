@@ -7,7 +7,7 @@
  * misuse names: CLIP calls both its text and its image batch `batch`. So values that are computed
  * from different inputs never get the same list of names.
  */
-#include "support/dim-names.h"
+#include "fold/shapes/dim-names.h"
 
 struct writer {
     pare_match *m;

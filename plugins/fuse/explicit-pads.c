@@ -3,7 +3,7 @@
  * SAME pads an axis so that there is a window for each stride, with the odd element at the end
  * (UPPER) or the beginning (LOWER). That only takes the size of the axis modulo the stride.
  */
-#include "support/padding.h"
+#include "support/axes/padding.h"
 
 #include <string.h>
 

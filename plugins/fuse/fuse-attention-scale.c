@@ -5,9 +5,9 @@
  * operand of a MatMul, or on its result, may go to either side. The left one comes first: keys
  * often go to a cache too. Where no layer takes them, two factors still become one.
  */
-#include "support/activation.h"
-#include "support/projection.h"
-#include "support/readers.h"
+#include "fuse/attention-scale/projection.h"
+#include "support/graph/readers.h"
+#include "support/layers/activation.h"
 
 static const char MOVES[] = "Transpose|Reshape";
 enum { MAX_MOVES = 3 };

@@ -4,7 +4,7 @@
  * A target need not spell out a size that the input already has: Reshape copies it for a 0, and
  * Expand keeps it for a 1. Reshape also works out one size for a -1, if no other is 0.
  */
-#include "support/target.h"
+#include "support/sizes/reshape-target.h"
 
 static pare_status fuse_reshape(pare_match *m, void *data)
 {

@@ -3,7 +3,7 @@
  * A constant that only varies along the channels is a bias, also of a ConvTranspose. A Sub adds
  * the negated constant, or negates the weights.
  */
-#include "support/layer.h"
+#include "support/layers/layer.h"
 
 static pare_status init(pare_registry *r)
 {

@@ -3,7 +3,7 @@
  * With stored statistics, a BatchNormalization is a scale s and a shift t for each channel.
  * Each channel of a Conv or a ConvTranspose is linear in weights and a bias of its own.
  */
-#include "support/layer.h"
+#include "support/layers/layer.h"
 
 static pare_status init(pare_registry *r)
 {

@@ -3,7 +3,7 @@
  * Each channel of a Conv or a ConvTranspose is linear in weights and a bias of its own, so they
  * can take a constant factor or divisor that only varies along the channels.
  */
-#include "support/layer.h"
+#include "support/layers/layer.h"
 
 static pare_status init(pare_registry *r)
 {

@@ -3,8 +3,8 @@
  * That is the definition of Gelu, from opset 20. With Tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))
  * in place of the Erf, it is the definition of its approximation.
  */
-#include "support/activation.h"
-#include "support/draft.h"
+#include "support/graph/draft.h"
+#include "support/layers/activation.h"
 
 static pare_status fuse_approximation(pare_match *m, void *data)
 {

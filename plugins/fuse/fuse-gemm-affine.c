@@ -4,8 +4,8 @@
  * take constants that only vary along the columns. A MatMul has its bias in an Add. A Gemm whose
  * weights cannot change still takes one factor, into `alpha` and `beta`.
  */
-#include "support/layer.h"
-#include "support/q-dq.h"
+#include "support/graph/q-dq.h"
+#include "support/layers/layer.h"
 
 static pare_status fuse_factor(pare_match *m, void *data)
 {

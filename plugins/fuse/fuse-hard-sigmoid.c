@@ -3,9 +3,9 @@
  * HardSigmoid is Clip(alpha * x + beta, 0, 1). A Clip to [0, top] that is divided by top is one,
  * also where another factor comes between, and it takes in the constant steps before it.
  */
-#include "support/activation.h"
-#include "support/affine.h"
-#include "support/draft.h"
+#include "support/graph/draft.h"
+#include "support/layers/activation.h"
+#include "support/layers/affine.h"
 
 #include <math.h>
 

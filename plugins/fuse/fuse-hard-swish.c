@@ -2,7 +2,7 @@
  *
  * That is the definition of HardSwish, from opset 14.
  */
-#include "support/activation.h"
+#include "support/layers/activation.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

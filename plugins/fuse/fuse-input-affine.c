@@ -4,11 +4,11 @@
  * scale of each input channel, and its bias a shift. Padding is not shifted, so then there must
  * be none.
  */
-#include "support/activation.h"
-#include "support/layer.h"
-#include "support/norm.h"
-#include "support/padding.h"
-#include "support/q-dq.h"
+#include "support/axes/padding.h"
+#include "support/graph/q-dq.h"
+#include "support/layers/activation.h"
+#include "support/layers/layer.h"
+#include "support/layers/norm.h"
 
 #include <math.h>
 

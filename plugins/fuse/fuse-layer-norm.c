@@ -6,7 +6,7 @@
  * The scale may go into a factor first: f = scale / Sqrt(...). TensorFlow and Keras then multiply
  * (x - mean(x)) * f out, into x * f + (bias - mean(x) * f).
  */
-#include "support/norm.h"
+#include "support/layers/norm.h"
 
 static pare_status commit_layer_norm(pare_match *m, pare_value *centred,
                                      const pare_value *deviation, pare_value *scale,

@@ -3,7 +3,7 @@
  * That is the definition of LogSoftmax, and the two read `axis` alike in every opset. Where a
  * probability rounds to zero, the fused operator gives its true logarithm and not -inf.
  */
-#include "support/draft.h"
+#include "support/graph/draft.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

@@ -3,8 +3,8 @@
  * A Gemm multiplies two matrices, and adds an operand that broadcasts into their product. One
  * that has no such operand yet takes the Add too.
  */
-#include "support/draft.h"
-#include "support/q-dq.h"
+#include "support/graph/draft.h"
+#include "support/graph/q-dq.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

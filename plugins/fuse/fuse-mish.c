@@ -2,7 +2,7 @@
  *
  * That is the definition of Mish, from opset 18.
  */
-#include "support/activation.h"
+#include "support/layers/activation.h"
 
 static pare_status init(pare_registry *r)
 {

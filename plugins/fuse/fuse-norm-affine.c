@@ -3,7 +3,7 @@
  * Every normalization ends in a scale and a bias for each channel, which can take in constant
  * ones that follow. A scale of ones and a missing bias can take operands that are not constant.
  */
-#include "support/layer.h"
+#include "support/layers/layer.h"
 
 static pare_status take_operand(pare_match *m, size_t input)
 {

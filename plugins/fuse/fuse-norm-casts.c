@@ -3,7 +3,7 @@
  * With `stash_type` 1, a LayerNormalization or an RMSNormalization of a 16-bit float widens it to
  * float32 and narrows the result by itself, before it applies its scale.
  */
-#include "support/draft.h"
+#include "support/graph/draft.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

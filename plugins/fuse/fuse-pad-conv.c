@@ -3,7 +3,7 @@
  * Conv pads its spatial axes with zeros, so a Pad that does only that adds to
  * its `pads`. ConvInteger pads with its zero point, so the Pad's value must be that.
  */
-#include "support/padding.h"
+#include "support/axes/padding.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

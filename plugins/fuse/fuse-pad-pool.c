@@ -3,7 +3,7 @@
  * An AveragePool with `count_include_pad` pads with zeros. A MaxPool skips its pads, which equals
  * padding with a value that never wins, as long as each window holds an element of x.
  */
-#include "support/padding.h"
+#include "support/axes/padding.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
  * The columns of a product are independent, so products of one input with constant weights are
  * one product with the weights side by side. The same goes for their biases, and for Gemms.
  */
-#include "support/draft.h"
-#include "support/layer.h"
-#include "support/readers.h"
+#include "support/graph/draft.h"
+#include "support/graph/readers.h"
+#include "support/layers/layer.h"
 
 struct siblings {
     size_t count;

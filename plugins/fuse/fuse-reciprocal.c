@@ -4,8 +4,8 @@
  * and are fused from the second, here and in runtimes. That is why x * Pow(d, -0.5) becomes
  * x / Sqrt(d) too, where d is a variance: the two differ at -0.0 and at minus infinity.
  */
-#include "support/draft.h"
-#include "support/norm.h"
+#include "support/graph/draft.h"
+#include "support/layers/norm.h"
 
 static pare_status commit_quotient(pare_match *m, void *replacement)
 {

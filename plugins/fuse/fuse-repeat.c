@@ -4,8 +4,8 @@
  * one in turn. Grouped-query attention does so with its keys and values. The Gather needs no
  * computed shapes.
  */
-#include "support/draft.h"
-#include "support/q-dq.h"
+#include "support/graph/draft.h"
+#include "support/graph/q-dq.h"
 
 enum { MAX_INDICES = 4096 };
 

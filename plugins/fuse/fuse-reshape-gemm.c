@@ -4,8 +4,8 @@
  * leading axes as they are. Where the first Reshape also regroups the last axes, a fixed one
  * stays for that, and the computed target of the second can go.
  */
-#include "support/dims.h"
-#include "support/layer.h"
+#include "support/axes/dims.h"
+#include "support/layers/layer.h"
 
 static bool is_plain_product(const struct layer *layer)
 {

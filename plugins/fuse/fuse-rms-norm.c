@@ -3,7 +3,7 @@
  * That is the definition of RMSNormalization, from opset 23, when the mean is over the last axes.
  * fuse-reciprocal makes the Div where x is multiplied, and fuse-norm-affine takes in the scale.
  */
-#include "support/norm.h"
+#include "support/layers/norm.h"
 
 /* `scale` is the pattern's name for it, or NULL. */
 static pare_status fuse(pare_match *m, void *scale)

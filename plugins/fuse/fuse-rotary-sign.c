@@ -3,9 +3,9 @@
  * A sign can move to the other factor of a product, exactly. Rotary embeddings negate half of
  * each query and key, and multiply them all by one table of sines, which then takes the signs once.
  */
-#include "support/cut.h"
-#include "support/draft.h"
-#include "support/value-list.h"
+#include "support/axes/segment.h"
+#include "support/graph/draft.h"
+#include "support/graph/value-list.h"
 
 /* Rotary heads are far narrower. */
 enum { MAX_WIDTH = 4096 };
@@ -59,8 +59,8 @@ static pare_status fuse(pare_match *m, void *data)
     struct halves own;
     if (!read_halves(first, table, &own))
         return pare_reject(m, "the Concat must be on the last axis, and its sizes be fixed");
-    if (pare_value_use_count(table) > MAX_CUTS)
-        return pare_reject(m, "the other factor has more than %d uses", MAX_CUTS);
+    if (pare_value_use_count(table) > MAX_SEGMENTS)
+        return pare_reject(m, "the other factor has more than %d uses", MAX_SEGMENTS);
     pare_status status = require_float_operator(m, "Mul", table);
     if (status != PARE_OK)
         return status;

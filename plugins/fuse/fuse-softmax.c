@@ -3,7 +3,7 @@
  * That is how Softmax is defined, and `x - max(x) - Log(ReduceSum(...))` is LogSoftmax. Before
  * opset 13 both take all axes from `axis` on, so there it must be the last.
  */
-#include "support/draft.h"
+#include "support/graph/draft.h"
 
 /* False unless the node reduces one axis of known rank, and keeps it. */
 static bool read_axis(const pare_node *reduction, int rank, int64_t *axis)

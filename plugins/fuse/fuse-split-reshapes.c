@@ -3,9 +3,9 @@
  * When every piece of the last axis is parted into heads of one size, the whole axis can be, and
  * the pieces are then runs of heads.
  */
-#include "support/cut.h"
-#include "support/dims.h"
-#include "support/draft.h"
+#include "support/axes/dims.h"
+#include "support/axes/segment.h"
+#include "support/graph/draft.h"
 
 /* Reads the heads of a Reshape that leaves all axes of the piece but its last. */
 static bool read_heads(const pare_value *piece, int64_t *heads, int64_t *size)
@@ -30,10 +30,10 @@ static pare_status fuse(pare_match *m, void *data)
     int rank = pare_value_rank(x);
     size_t count = pare_node_output_count(old);
     if (rank < 1 || rank == PARE_MAX_RANK || !works_on_axis(old, rank - 1) || count < 2 ||
-        count > MAX_CUTS)
+        count > MAX_SEGMENTS)
         return pare_reject(m, "the Split must part the last axis");
 
-    int64_t heads[MAX_CUTS];
+    int64_t heads[MAX_SEGMENTS];
     int64_t target[PARE_MAX_RANK] = {0};
     for (size_t i = 0; i < count; i++) {
         int64_t size = 0;

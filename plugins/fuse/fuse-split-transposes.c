@@ -3,7 +3,7 @@
  * A Split commutes with a Transpose when its axis moves along. The permutation that most pieces
  * have goes first; a piece with another one keeps a Transpose for the difference.
  */
-#include "support/permutation.h"
+#include "support/axes/permutation.h"
 
 enum { MAX_PIECES = 16 };
 

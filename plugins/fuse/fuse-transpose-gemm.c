@@ -3,9 +3,9 @@
  * A Gemm can transpose either operand by itself. From opset 11 it needs no addend, and so can
  * stand for a MatMul of two matrices.
  */
-#include "support/draft.h"
-#include "support/permutation.h"
-#include "support/q-dq.h"
+#include "support/axes/permutation.h"
+#include "support/graph/draft.h"
+#include "support/graph/q-dq.h"
 
 /* The matrix that the operand is the transpose of; else NULL. Constants are better folded. */
 static pare_value *untransposed(const pare_value *operand)

@@ -5,10 +5,10 @@
  * with the axis after it, place i is run i of that axis, and one Split takes them all. The picks
  * are Gathers of one index, or a Split and Squeezes.
  */
-#include "support/axis-set.h"
-#include "support/draft.h"
-#include "support/part.h"
-#include "support/permutation.h"
+#include "support/axes/axis-set.h"
+#include "support/axes/fixed-segment.h"
+#include "support/axes/permutation.h"
+#include "support/graph/draft.h"
 
 enum { MAX_PLACES = 16 };
 
@@ -20,7 +20,7 @@ struct picks {
 };
 
 /* The value that holds the part without its axis; else NULL. */
-static pare_value *without_axis(pare_value *piece, const struct part *part)
+static pare_value *without_axis(pare_value *piece, const struct fixed_segment *part)
 {
     if (pare_value_rank(piece) == pare_value_rank(part->source) - 1)
         return piece;
@@ -32,8 +32,8 @@ static pare_value *without_axis(pare_value *piece, const struct part *part)
 
 static bool add_pick(struct picks *picks, pare_value *piece, const pare_value *source)
 {
-    struct part part;
-    if (!part_of(piece, &part) || part.source != source || part.size > MAX_PLACES ||
+    struct fixed_segment part;
+    if (!fixed_segment_of(piece, &part) || part.source != source || part.size > MAX_PLACES ||
         part.end != part.start + 1 || (picks->found > 0 && part.axis != picks->axis) ||
         picks->results[part.start] || pare_value_graph(piece) != pare_value_graph(source))
         return false;

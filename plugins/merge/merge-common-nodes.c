@@ -7,8 +7,8 @@
  * Q/DQ nodes stay as they are: a quantizer repeats them on purpose, so that a back end
  * finds a pair of its own around each operator.
  */
-#include "support/map.h"
-#include "support/q-dq.h"
+#include "support/graph/map.h"
+#include "support/graph/q-dq.h"
 
 /* A node to find the twin of, among those of one graph. */
 struct search {

@@ -3,8 +3,8 @@
  * Joining along one axis is associative. A tree of such Concats is flattened at its outermost
  * one, in one step. A Concat with several users, all such Concats, is merged into each of them.
  */
-#include "support/map.h"
-#include "support/value-list.h"
+#include "support/graph/map.h"
+#include "support/graph/value-list.h"
 
 /* Merging into several users repeats operands, which could double them at each level. */
 enum { MAX_REPEATED_OPERANDS = 64 };

@@ -5,7 +5,7 @@
  * weight is read only about as far as it agrees with some other, and is compared with a few
  * others at most.
  */
-#include "support/map.h"
+#include "support/graph/map.h"
 
 enum { FIRST_PREFIX = 256, PREFIX_GROWTH = 16 };
 

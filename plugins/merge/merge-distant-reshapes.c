@@ -3,9 +3,9 @@
  * An elementwise operator with single constants does the same in any shape, and so does one with
  * a constant along a last axis that stays. Only the second reshape is then needed.
  */
-#include "support/broadcast.h"
-#include "support/draft.h"
-#include "support/target.h"
+#include "support/graph/broadcast.h"
+#include "support/graph/draft.h"
+#include "support/sizes/reshape-target.h"
 
 enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3 };
 

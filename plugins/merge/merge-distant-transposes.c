@@ -4,9 +4,9 @@
  * them is rebuilt in the layout of a Transpose on its border, when that leaves fewer Transposes:
  * those on the border cancel or change, and constants are transposed at once.
  */
-#include "support/layout.h"
-#include "support/q-dq.h"
-#include "support/region.h"
+#include "merge/transposes/layout.h"
+#include "merge/transposes/region.h"
+#include "support/graph/q-dq.h"
 
 enum { MAX_LAYOUTS = 8 };
 

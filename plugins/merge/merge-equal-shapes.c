@@ -3,7 +3,7 @@
  * Values whose elements inference has proved equal are computed once, however differently they
  * were written. A dozen layers that each ask for `batch` then share one answer.
  */
-#include "support/sizes.h"
+#include "support/sizes/sizes.h"
 
 static void merge(pare_match *m, const struct sizes *sizes, const struct size_list *wanted)
 {

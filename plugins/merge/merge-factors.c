@@ -6,8 +6,8 @@
  * Where the result is then rounded to an integer, as sizes are, its last bit counts: 41 * 2 / 41
  * is 2, but 41 * (2 / 41) is just below.
  */
-#include "support/activation.h"
-#include "support/draft.h"
+#include "support/graph/draft.h"
+#include "support/layers/activation.h"
 
 #include <math.h>
 

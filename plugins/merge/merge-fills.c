@@ -5,8 +5,8 @@
  * number. It is applied before the repeating, where `fold-constants` then computes it. A number
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
-#include "support/broadcast.h"
-#include "support/draft.h"
+#include "support/graph/broadcast.h"
+#include "support/graph/draft.h"
 
 enum { MAX_OPERANDS = 3 };
 

@@ -4,7 +4,7 @@
  * A Gather puts the axes of its indices in the place of the gathered axis, so constant indices
  * can gain or lose an axis of size 1 instead of the result.
  */
-#include "support/axis-set.h"
+#include "support/axes/axis-set.h"
 
 static pare_status merge(pare_match *m, void *data)
 {

@@ -3,7 +3,7 @@
  * Pads add up when both repeat the edge, or both fill with the same constant. A negative pad
  * crops, which a later one cannot undo.
  */
-#include "support/padding.h"
+#include "support/axes/padding.h"
 
 #include <math.h>
 #include <string.h>

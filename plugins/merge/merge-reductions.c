@@ -3,7 +3,7 @@
  * Sums, products, maxima and minima can be taken in any order. So can means of floats, since all
  * the groups have one size; a mean of integers rounds each time.
  */
-#include "support/axis-set.h"
+#include "support/axes/axis-set.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * Reshape, Flatten, Squeeze and Unsqueeze keep the order of the elements, so only the last shape
  * counts. A 0 in a target copies a size of the Reshape's own input, so the target is found anew.
  */
-#include "support/target.h"
+#include "support/sizes/reshape-target.h"
 
 enum { MOST_USERS = 16 };
 

@@ -4,8 +4,8 @@
  * the input whole, it is a Transpose and then a Reshape; where it keeps those of the result whole,
  * a Reshape and then a Transpose. Often just one of the two is needed.
  */
-#include "support/shuffle.h"
-#include "support/target.h"
+#include "merge/shuffles/shuffle.h"
+#include "support/sizes/reshape-target.h"
 
 enum { MAX_CHAIN = 8 };
 

@@ -4,11 +4,11 @@
  * Slices, or Gathers of consecutive indices, that cover one axis without gap or overlap copy just
  * what one Split does.
  */
-#include "support/cut.h"
-#include "support/draft.h"
-#include "support/q-dq.h"
+#include "support/axes/segment.h"
+#include "support/graph/draft.h"
+#include "support/graph/q-dq.h"
 
-/* A cut of constant place and size. */
+/* A segment of constant place and size. */
 struct part {
     pare_node *node;
     int64_t axis;
@@ -18,16 +18,16 @@ struct part {
 
 static bool read_part(pare_node *node, struct part *part)
 {
-    struct cut cut;
-    if (!pare_node_is(node, "Slice|Gather") || !cut_of(pare_node_output(node, 0), &cut))
+    struct segment segment;
+    if (!pare_node_is(node, "Slice|Gather") || !segment_of(pare_node_output(node, 0), &segment))
         return false;
 
-    *part = (struct part){.node = node, .axis = cut.axis};
-    return pare_dim_is_constant(cut.start, &part->start) &&
-           pare_dim_is_constant(cut.length, &part->length) && part->length > 0;
+    *part = (struct part){.node = node, .axis = segment.axis};
+    return pare_dim_is_constant(segment.start, &part->start) &&
+           pare_dim_is_constant(segment.length, &part->length) && part->length > 0;
 }
 
-static size_t find_siblings(const struct part *first, struct part siblings[MAX_CUTS])
+static size_t find_siblings(const struct part *first, struct part siblings[MAX_SEGMENTS])
 {
     size_t count = 0;
     const pare_value *x = pare_node_input(first->node, 0);
@@ -53,7 +53,7 @@ static const struct part *part_at(const struct part *parts, size_t count, int64_
 
 static pare_status commit_split(pare_match *m, const struct part *const *parts, size_t count)
 {
-    int64_t lengths[MAX_CUTS];
+    int64_t lengths[MAX_SEGMENTS];
     pare_node *earliest = parts[0]->node;
     for (size_t i = 0; i < count; i++) {
         lengths[i] = parts[i]->length;
@@ -70,9 +70,9 @@ static pare_status commit_split(pare_match *m, const struct part *const *parts, 
 
 static pare_status merge_with_siblings(pare_match *m, const struct part *first, int64_t size)
 {
-    struct part siblings[MAX_CUTS];
+    struct part siblings[MAX_SEGMENTS];
     size_t sibling_count = find_siblings(first, siblings);
-    const struct part *parts[MAX_CUTS] = {first};
+    const struct part *parts[MAX_SEGMENTS] = {first};
     size_t count = 1;
     int64_t reached = first->length;
     while (reached < size && count < sibling_count) {
@@ -103,8 +103,8 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "constants and shapes are left to folding");
     if (is_q_or_dq(pare_value_producer(x)))
         return pare_reject(m, "each quantized Slice keeps its own Q/DQ pair");
-    if (pare_value_use_count(x) > MAX_CUTS)
-        return pare_reject(m, "the input has more than %d uses", MAX_CUTS);
+    if (pare_value_use_count(x) > MAX_SEGMENTS)
+        return pare_reject(m, "the input has more than %d uses", MAX_SEGMENTS);
     if (!pare_can_emit(m, "Split", pare_value_dtype(x)))
         return pare_reject(m, "runtimes have no Split for the element type");
     return merge_with_siblings(m, &first, size);

@@ -3,10 +3,10 @@
  * This is how a roll or a circular padding is exported. One Gather copies the data once instead of
  * twice, but a row at a time, so the rows behind the axis must be long enough to pay for that.
  */
-#include "support/cut.h"
-#include "support/dims.h"
-#include "support/draft.h"
-#include "support/q-dq.h"
+#include "support/axes/dims.h"
+#include "support/axes/segment.h"
+#include "support/graph/draft.h"
+#include "support/graph/q-dq.h"
 
 enum { MAX_INDICES = 4096, SHORTEST_ROW = 64 };
 
@@ -23,10 +23,11 @@ static bool select_operand(struct selection *selection, const pare_value *operan
 {
     int64_t start = 0;
     int64_t length = selection->size;
-    struct cut cut;
+    struct segment segment;
     if (operand != selection->source &&
-        !(cut_of(operand, &cut) && cut.source == selection->source && cut.axis == selection->axis &&
-          pare_dim_is_constant(cut.start, &start) && pare_dim_is_constant(cut.length, &length)))
+        !(segment_of(operand, &segment) && segment.source == selection->source &&
+          segment.axis == selection->axis && pare_dim_is_constant(segment.start, &start) &&
+          pare_dim_is_constant(segment.length, &length)))
         return false;
     if (length > MAX_INDICES - (int64_t)selection->count || start > selection->size - length)
         return false;
@@ -50,8 +51,8 @@ static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
     const pare_node *concat = pare_root(m);
-    struct cut first;
-    if (!cut_of(pare_node_input(concat, 0), &first) || !works_on_axis(concat, first.axis))
+    struct segment first;
+    if (!segment_of(pare_node_input(concat, 0), &first) || !works_on_axis(concat, first.axis))
         return pare_reject(m, "the first operand must be a stretch of the joined axis of a value");
     if (!is_only_for(pare_value_producer(pare_node_input(concat, 0)), concat))
         return pare_reject(m, "the node that cuts the first operand has other users");

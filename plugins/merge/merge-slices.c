@@ -5,8 +5,8 @@
  * Constant bounds on one axis are composed. A Slice with several users, all such Slices, is merged
  * into each of them.
  */
-#include "support/draft.h"
-#include "support/slice.h"
+#include "support/axes/slice.h"
+#include "support/graph/draft.h"
 
 enum { STARTS_INPUT = 1, ENDS_INPUT = 2 };
 

@@ -3,7 +3,7 @@
  * The second one counts its axes without those that the first has removed. The first goes once
  * all its users have merged with it.
  */
-#include "support/axis-set.h"
+#include "support/axes/axis-set.h"
 
 static pare_status merge(pare_match *m, void *data)
 {

@@ -4,7 +4,7 @@
  * A Transpose that moves only axes of size 1 keeps the order of the elements, so the Reshape can
  * do its work. A 0 in the target copies the size at its own place, so that place must not move.
  */
-#include "support/permutation.h"
+#include "support/axes/permutation.h"
 
 static bool moves_only_ones(const pare_node *transpose, struct permutation *permutation)
 {

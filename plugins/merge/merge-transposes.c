@@ -2,7 +2,7 @@
  *
  * When the two cancel, that is x. The first goes once all its users have merged with it.
  */
-#include "support/permutation.h"
+#include "support/axes/permutation.h"
 
 static pare_status merge(pare_match *m, void *data)
 {

@@ -3,7 +3,7 @@
  * The axes that the first one adds move past those that the second adds before them. The first
  * goes once all its users have merged with it.
  */
-#include "support/axis-set.h"
+#include "support/axes/axis-set.h"
 
 static pare_status merge(pare_match *m, void *data)
 {

@@ -2,7 +2,7 @@
  *
  * BiasGelu first adds a list to the last axis. FastGelu takes such a list as its second input.
  */
-#include "support/draft.h"
+#include "support/graph/draft.h"
 
 static const struct form {
     const char *pattern;

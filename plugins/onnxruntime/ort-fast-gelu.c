@@ -2,7 +2,7 @@
  *
  * That is its definition, and that of the standard Gelu's approximation.
  */
-#include "support/activation.h"
+#include "support/layers/activation.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {

@@ -2,7 +2,7 @@
  *
  * FusedConv is a Conv and then the named activation, whose attributes it takes as a list.
  */
-#include "support/q-dq.h"
+#include "support/graph/q-dq.h"
 
 #include <math.h>
 

@@ -3,10 +3,10 @@
  * FusedMatMul can swap the last two axes of either operand, and scales its result. A constant
  * factor on an operand is one on the result.
  */
-#include "support/activation.h"
-#include "support/affine.h"
-#include "support/permutation.h"
-#include "support/q-dq.h"
+#include "support/axes/permutation.h"
+#include "support/graph/q-dq.h"
+#include "support/layers/activation.h"
+#include "support/layers/affine.h"
 
 static const char PRODUCTS[] = "MatMul|com.microsoft::FusedMatMul";
 

@@ -2,7 +2,7 @@
  *
  * That is its definition. Unlike the standard Gelu, it goes with any opset.
  */
-#include "support/activation.h"
+#include "support/layers/activation.h"
 
 static pare_status init(pare_registry *r)
 {

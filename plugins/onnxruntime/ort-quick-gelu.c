@@ -2,7 +2,7 @@
  *
  * That is its definition. With an alpha of 1 it is SiLU.
  */
-#include "support/activation.h"
+#include "support/layers/activation.h"
 
 static pare_status init(pare_registry *r)
 {

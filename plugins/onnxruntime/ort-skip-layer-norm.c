@@ -4,8 +4,8 @@
  * output is the sum, for the next residual. The normalization may be spelled out, as it is before
  * opset 17.
  */
-#include "support/draft.h"
-#include "support/norm.h"
+#include "support/graph/draft.h"
+#include "support/layers/norm.h"
 
 static const char FUSED[] = "com.microsoft::SkipLayerNormalization";
 enum { INPUT, SKIP, SCALE, SHIFT, BIAS, OPERANDS };

@@ -1,6 +1,6 @@
 /* The .npy parser: an array that it accepts lies inside the file. */
 #include "fuzz.h"
-#include "onnxruntime/npy.h"
+#include "support/arguments/npy.h"
 
 #include <stdlib.h>
 

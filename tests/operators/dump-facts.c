@@ -4,7 +4,7 @@
  * contents are None, or Python expressions that each end in a semicolon. The public API spells no
  * symbol that lacks a name, so this plugin reads the normal form itself.
  */
-#include "ir/dim-form.h"
+#include "dim/form.h"
 
 #include <onnxpare/plugin.h>
 

@@ -2,7 +2,7 @@
  *
  * No public call lists the registry, so this plugin reads the core's own structures.
  */
-#include "match/catalogue.h"
+#include "operator/catalogue.h"
 
 #include <inttypes.h>
 #include <stdio.h>

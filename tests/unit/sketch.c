@@ -1,7 +1,7 @@
 #include "sketch.h"
 
 #include "io/message.h"
-#include "match/pattern.h"
+#include "pattern/pattern.h"
 
 #include <assert.h>
 #include <stdlib.h>

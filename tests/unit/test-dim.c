@@ -1,5 +1,5 @@
 /* The dim algebra. Seeded expressions are built twice, as dims and as plain numbers. */
-#include "ir/dim-form.h"
+#include "dim/form.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 /* What pattern text is refused, and where. */
-#include "match/pattern.h"
+#include "pattern/pattern.h"
 
 #include <setjmp.h>
 #include <string.h>

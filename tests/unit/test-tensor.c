@@ -1,6 +1,6 @@
 /* Tensors in memory and lazy ones. Each derived tensor is checked, in ranges of many sizes, against
  * the plain definition of its elements. */
-#include "match/state.h"
+#include "rewrite/transaction.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,9 +1,9 @@
 #include "edit/cut/port.h"
 
 #include "edit/cast.h"
-#include "support/argument.h"
-#include "support/suggestions.h"
-#include "support/walk.h"
+#include "support/arguments/argument.h"
+#include "support/arguments/suggestions.h"
+#include "support/graph/walk.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_EDIT_CUT_PORT_H
 #define PLUGINS_EDIT_CUT_PORT_H
 
-#include "support/problem.h"
+#include "support/arguments/problem.h"
 
 #include <onnxpare/plugin.h>
 

@@ -4,7 +4,7 @@
 #ifndef PLUGINS_EDIT_DTYPE_CONVERSION_H
 #define PLUGINS_EDIT_DTYPE_CONVERSION_H
 
-#include "support/map.h"
+#include "support/graph/map.h"
 
 /* What a float is computed from. Of several origins, the last in this list counts. */
 enum origin {

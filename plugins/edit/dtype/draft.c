@@ -6,8 +6,8 @@
  */
 #include "edit/cast.h"
 #include "edit/dtype/conversion.h"
-#include "support/operator-list.h"
-#include "support/value-list.h"
+#include "support/graph/operator-list.h"
+#include "support/graph/value-list.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Where float types appear in the operators' signatures. */
 #include "edit/dtype/conversion.h"
-#include "support/operator-list.h"
+#include "support/graph/operator-list.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * A walk backward keeps them float on their way to a node that needs them exact.
  */
 #include "edit/dtype/conversion.h"
-#include "support/operator-list.h"
+#include "support/graph/operator-list.h"
 
 static const char need_exact_inputs[] =
     "Floor|Ceil|Round|Mod|Sin|Cos|Tan|Equal|Less|LessOrEqual|Greater|GreaterOrEqual|"

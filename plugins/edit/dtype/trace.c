@@ -4,8 +4,8 @@
  * it than before, which ends because origins only rise.
  */
 #include "edit/dtype/conversion.h"
-#include "support/operator-list.h"
-#include "support/walk.h"
+#include "support/graph/operator-list.h"
+#include "support/graph/walk.h"
 
 enum { MAX_SETTINGS = 1024 };
 

@@ -1,8 +1,8 @@
 /* The type of each value. Inference leaves open what a function's body gets from its callers,
  * so here the types that all calls agree on are carried through the body. */
 #include "edit/dtype/conversion.h"
-#include "support/operator-list.h"
-#include "support/walk.h"
+#include "support/graph/operator-list.h"
+#include "support/graph/walk.h"
 
 struct fact *fact_of(const struct conversion *c, const pare_value *value)
 {

@@ -3,8 +3,8 @@
  */
 #include "edit/opset/step.h"
 
-#include "support/operator-list.h"
-#include "support/walk.h"
+#include "support/graph/operator-list.h"
+#include "support/graph/walk.h"
 
 struct correction {
     pare_match *m;

@@ -1,7 +1,7 @@
 /* The changes of the standard operators since opset 7, and the steps that edit a single node. */
 #include "edit/opset/step.h"
 
-#include "support/operator-list.h"
+#include "support/graph/operator-list.h"
 
 #include <float.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_ONNXRUNTIME_CHECK_ARRAY_H
 #define PLUGINS_ONNXRUNTIME_CHECK_ARRAY_H
 
-#include "support/problem.h"
+#include "support/arguments/problem.h"
 
 #include <onnxpare/plugin.h>
 

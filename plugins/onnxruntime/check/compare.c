@@ -1,6 +1,6 @@
 #include "onnxruntime/check/compare.h"
 
-#include "support/walk.h"
+#include "support/graph/walk.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "onnxruntime/check/inputs.h"
 
-#include "onnxruntime/npy.h"
+#include "support/arguments/npy.h"
 
 #include <errno.h>
 #include <stdio.h>

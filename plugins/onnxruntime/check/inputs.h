@@ -4,7 +4,7 @@
 #define PLUGINS_ONNXRUNTIME_CHECK_INPUTS_H
 
 #include "onnxruntime/check/array.h"
-#include "support/argument.h"
+#include "support/arguments/argument.h"
 
 /* An input that gets a value in each run. */
 struct input {

@@ -1,7 +1,7 @@
 #include "onnxruntime/check/runtime.h"
 
 #include "onnxruntime/check/exchange.h"
-#include "support/argument.h"
+#include "support/arguments/argument.h"
 
 #include <errno.h>
 #include <limits.h>

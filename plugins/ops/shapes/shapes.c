@@ -8,10 +8,10 @@
 enum { FIRST_OPSET = 6 };
 
 static const struct shape_rule *const tables[] = {
-    attention_shape_rules, control_shape_rules,  einsum_shape_rules,    elementwise_shape_rules,
-    generator_shape_rules, index_shape_rules,    layer_shape_rules,     layout_shape_rules,
-    ml_shape_rules,        piece_shape_rules,    reduction_shape_rules, resampling_shape_rules,
-    reshape_shape_rules,   sequence_shape_rules, signal_shape_rules,    slice_shape_rules,
+    attention_shape_rules, control_shape_rules,      einsum_shape_rules,    elementwise_shape_rules,
+    generator_shape_rules, indexing_shape_rules,     layer_shape_rules,     movement_shape_rules,
+    ml_shape_rules,        concat_split_shape_rules, reduction_shape_rules, resampling_shape_rules,
+    reshape_shape_rules,   sequence_shape_rules,     signal_shape_rules,    slice_shape_rules,
     window_shape_rules,
 };
 

@@ -1,0 +1,104 @@
+/* The normal form of dims, shared by the files of the dim algebra.
+ *
+ * A dim is a polynomial over atoms, with integer coefficients. Its constant term is kept in the
+ * pare_dim itself, and the rest is an interned expression. A maximum, and a remainder by a
+ * constant, have no atom: they are written with a minimum and a quotient, so that the many ways
+ * in which exporters pad and slice meet in one form.
+ */
+#ifndef CORE_DIM_FORM_H
+#define CORE_DIM_FORM_H
+
+#include "dim/dim.h"
+
+/* Past these limits a dim is unknown. They also bound every recursion over dims. */
+enum { MAX_DEGREE = 6, MAX_TERMS = 24, MAX_WEIGHT = 200 };
+
+/* As an end of a range, this or its negation means that there is no bound on that side. */
+#define UNBOUNDED INT64_MAX
+
+struct range {
+    int64_t low;
+    int64_t high;
+};
+
+enum atom_kind { ATOM_NAMED, ATOM_AXIS, ATOM_QUOTIENT, ATOM_REMAINDER, ATOM_MIN, ATOM_BROADCAST };
+
+struct atom {
+    enum atom_kind kind;
+    int depth;
+    const char *name; /* of ATOM_NAMED */
+    pare_dim a, b;    /* the operands; for ATOM_AXIS, the value's id and the axis */
+    uint64_t hash;
+    struct range range;
+    int weight; /* how many atoms it takes to write this one out */
+    struct dim_pool *pool;
+};
+
+/* Its atoms are in the order of atom_compare; a power repeats one. */
+struct term {
+    int64_t coefficient;
+    int degree;
+    const struct atom *atoms[MAX_DEGREE];
+};
+
+struct pare_expression {
+    uint64_t hash;
+    struct range range;
+    int depth;
+    int weight;
+    int count;
+    struct term terms[];
+};
+
+/* A polynomial being worked on. Terms of higher degree come first; none is zero. */
+struct polynomial {
+    bool failed; /* it stands for an unknown dim */
+    int count;
+    struct term terms[MAX_TERMS];
+};
+
+/* pool.c */
+
+/* Total orders that depend on nothing but structure and names. */
+int atom_compare(const struct atom *a, const struct atom *b);
+int monomial_compare(const struct term *a, const struct term *b);
+int dim_compare(pare_dim a, pare_dim b);
+
+pare_dim dim_of_polynomial(const struct polynomial *p);
+/* `key` is an interned atom, or one with its hash and range still to be filled in. */
+pare_dim dim_of_atom(const struct atom *key);
+/* The atom as it is, with no simplification. One of the operands is not constant. */
+pare_dim dim_of_operation(enum atom_kind kind, pare_dim a, pare_dim b);
+/* The atom of a dim that is one atom plus a constant; else NULL. */
+const struct atom *dim_shifted_atom(pare_dim dim);
+
+/* polynomial.c */
+
+void polynomial_clear(struct polynomial *p);
+void polynomial_of_dim(struct polynomial *p, pare_dim dim);
+void polynomial_add_term(struct polynomial *p, const struct term *term);
+/* Adds `factor` times `other` to `p`. */
+void polynomial_add_scaled(struct polynomial *p, const struct polynomial *other, int64_t factor);
+void polynomial_add_product(struct polynomial *p, const struct polynomial *a,
+                            const struct polynomial *b);
+/* Finds `factor` and `rest` such that p = atom * factor + rest. */
+void polynomial_split(const struct polynomial *p, const struct atom *atom,
+                      struct polynomial *factor, struct polynomial *rest);
+/* a / b if b divides a as a polynomial; else unknown. */
+pare_dim dim_exact_quotient(pare_dim a, pare_dim b);
+/* The greatest common divisor. Neither number is INT64_MIN. */
+int64_t common_divisor(int64_t a, int64_t b);
+/* The greatest common divisor of `number` and the coefficients of the terms with atoms. */
+int64_t dim_common_divisor(pare_dim dim, int64_t number);
+
+/* range.c */
+
+/* `b` is not zero, and the quotient fits. */
+int64_t floor_divide(int64_t a, int64_t b);
+struct range dim_range(pare_dim dim);
+struct range atom_range(const struct atom *atom);
+struct range polynomial_range(const struct polynomial *p);
+/* The range of a dim in the runs in which `atom` is `number`. */
+struct range dim_range_given(pare_dim dim, const struct atom *atom, int64_t number);
+
+#endif

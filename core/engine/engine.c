@@ -1,0 +1,179 @@
+/* The engine's lifetime, and its stages. */
+#include "engine/engine.h"
+
+#include "engine/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_ROUNDS = 100,
+    /* A stage may make this many rewrites, and this many more for each value that it found. */
+    FREE_REWRITES = 100000,
+    REWRITES_PER_VALUE = 20
+};
+
+struct engine {
+    pare_model *model;
+    struct inferrer inferrer;
+    struct ledger ledger;
+    struct sweeper sweeper;
+};
+
+struct engine *engine_new(pare_model *model, const struct engine_settings *settings)
+{
+    struct engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        model_no_memory(model);
+        return NULL;
+    }
+
+    engine->model = model;
+    pare_match *match = &engine->sweeper.match;
+    *match = (pare_match){.model = model, .inferrer = &engine->inferrer, .ledger = &engine->ledger};
+    engine->inferrer = (struct inferrer){
+        .model = model,
+        .opcodes = {model, settings->catalogue, &match->changes.opsets},
+        .distinct_dims = settings->distinct_dims,
+        .all_is_stale = true,
+    };
+
+    struct ledger *ledger = &engine->ledger;
+    *ledger = (struct ledger){.model = model, .settings = settings->ledger};
+    ledger->fired = arena_array(&ledger->arena, ledger->settings.pass_count, sizeof *ledger->fired);
+    if (!ledger->fired) {
+        model_no_memory(model);
+        engine_free(engine);
+        return NULL;
+    }
+
+    for (size_t i = 0; i < model->opcode_list.count; i++)
+        catalogue_resolve(settings->catalogue, model, model->opcode_list.items[i]);
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (!engine)
+        return;
+
+    pare_model *model = engine->model;
+    model_settle_names(model);
+    for (size_t i = 0; i < model->opcode_list.count; i++) {
+        struct opcode *opcode = model->opcode_list.items[i];
+        *opcode = (struct opcode){opcode->domain,
+                                  opcode->name,
+                                  opcode->overload,
+                                  opcode->version,
+                                  .function = opcode->function,
+                                  .was_read = opcode->was_read};
+    }
+
+    match_free(&engine->sweeper.match);
+    table_free(&engine->ledger.told);
+    arena_free(&engine->inferrer.facts);
+    arena_free(&engine->ledger.arena);
+    free(engine);
+}
+
+size_t engine_rewrite_count(const struct engine *engine)
+{
+    return engine->ledger.rewrite_count;
+}
+
+size_t engine_fired_count(const struct engine *engine, const pare_registry *pass)
+{
+    return engine->ledger.fired[pass->index];
+}
+
+size_t engine_reference(const struct engine *engine)
+{
+    return engine->ledger.reference;
+}
+
+pare_status engine_infer(struct engine *engine)
+{
+    return infer_model(&engine->inferrer);
+}
+
+static void add_rules(struct engine *engine, const pare_registry *pass)
+{
+    for (size_t i = 0; i < pass->rules.count; i++) {
+        if (!list_push(&engine->sweeper.rules, &engine->ledger.arena, pass->rules.items[i]))
+            model_no_memory(engine->model);
+    }
+}
+
+static void flush_rules(struct engine *engine)
+{
+    if (engine->sweeper.rules.count > 0)
+        sweep_rules(&engine->sweeper);
+    engine->sweeper.rules.count = 0;
+}
+
+static void run_round(struct engine *engine, pare_registry *const *passes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        add_rules(engine, passes[i]);
+        if (passes[i]->walkers.count > 0)
+            flush_rules(engine);
+        for (size_t j = 0; j < passes[i]->walkers.count; j++)
+            sweep_walker(&engine->sweeper, passes[i], passes[i]->walkers.items[j]);
+    }
+    flush_rules(engine);
+}
+
+/* `before` holds each pass's count from before the last round. */
+static pare_status refuse_unsettled(struct engine *engine, const char *stage,
+                                    pare_registry *const *passes, size_t count,
+                                    const size_t *before)
+{
+    const char *names = "";
+    for (size_t i = 0; i < count && names; i++) {
+        const pare_registry *pass = passes[i];
+        if (engine->ledger.fired[pass->index] > before[pass->index])
+            names = arena_printf(&engine->ledger.arena, "%s%s%s", names, *names ? ", " : "",
+                                 pass->name);
+    }
+    if (!names)
+        return model_no_memory(engine->model);
+    return model_fail(engine->model,
+                      "the stage \"%s\" never settles; these passes keep rewriting: %s", stage,
+                      names);
+}
+
+pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
+                             size_t count, bool repeat)
+{
+    pare_model *model = engine->model;
+    if (model->has_training_info && count > 0) {
+        ledger_tell(&engine->ledger, EVENT_WARNING, NULL,
+                    "the model has training_info, which may read any of its values, so it is left "
+                    "as it is");
+        return model_status(model, NULL);
+    }
+
+    size_t *before =
+        arena_array(&engine->ledger.arena, engine->ledger.settings.pass_count, sizeof *before);
+    if (!before)
+        return model_no_memory(model);
+
+    for (size_t i = 0; i < count; i++)
+        check_spelling(&engine->sweeper.match, passes[i]);
+
+    engine->sweeper.rewrite_limit =
+        engine->ledger.rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * model->value_count;
+    for (size_t round = 1; !sweep_must_stop(&engine->sweeper); round++) {
+        size_t rewrites = engine->ledger.rewrite_count;
+        memcpy(before, engine->ledger.fired, engine->ledger.settings.pass_count * sizeof *before);
+        run_round(engine, passes, count);
+
+        bool goes_on = repeat && engine->ledger.rewrite_count > rewrites;
+        if (engine->ledger.rewrite_count >= engine->sweeper.rewrite_limit ||
+            (goes_on && round == MOST_ROUNDS))
+            return refuse_unsettled(engine, name, passes, count, before);
+        if (!goes_on)
+            break;
+    }
+    return model_status(model, NULL);
+}

@@ -1,0 +1,108 @@
+/* Registering rules and passes. */
+#include "base/error.h"
+#include "engine/rule.h"
+
+#include <string.h>
+
+static pare_status push_copy(pare_registry *r, struct list *list, const void *item, size_t size)
+{
+    if (r->arena->failed || !list_push(list, r->arena, arena_copy(r->arena, item, size)))
+        return error_no_memory(&r->error);
+    return r->error ? PARE_FAILED : PARE_OK;
+}
+
+static pare_status refuse_text(pare_registry *r, struct text_error error, size_t lines_before)
+{
+    if (r->error || !error.cause)
+        return error_no_memory(&r->error);
+
+    r->error_cause = error.cause;
+    r->error_line = lines_before + error.position.line;
+    r->error_column = error.position.column;
+    return error_set(&r->error, "pattern line %zu, column %zu: %s", r->error_line, r->error_column,
+                     error.cause);
+}
+
+static const struct pattern *read_pattern(pare_registry *r, const char *text)
+{
+    struct text_error error = {0};
+    const struct pattern *pattern = parse_statements(r->arena, text, &error);
+    if (pattern && check_pattern(r->arena, pattern, &error))
+        return pattern;
+
+    refuse_text(r, error, 0);
+    return NULL;
+}
+
+static pare_status add_pattern_rule(pare_registry *r, const struct pattern *pattern,
+                                    const struct pattern *replacement, pare_rule_fn *callback,
+                                    void *data)
+{
+    const struct statement *root = pattern->statements.items[pattern->statements.count - 1];
+    struct rule rule = {r, pattern, root->operators, callback, data, replacement};
+    return push_copy(r, &r->rules, &rule, sizeof rule);
+}
+
+pare_status pare_add_rule(pare_registry *r, const char *pattern, pare_rule_fn *rule, void *data)
+{
+    const struct pattern *parsed = read_pattern(r, pattern);
+    return parsed ? add_pattern_rule(r, parsed, NULL, rule, data) : PARE_FAILED;
+}
+
+/* A newline at the very end starts no line. */
+static size_t count_lines(const char *text)
+{
+    size_t lines = 1;
+    for (; *text; text++)
+        lines += text[0] == '\n' && text[1] != '\0';
+    return lines;
+}
+
+pare_status pare_add_replacement(pare_registry *r, const char *pattern, const char *replacement)
+{
+    const struct pattern *matched = read_pattern(r, pattern);
+    if (!matched)
+        return PARE_FAILED;
+
+    struct text_error error = {0};
+    const struct pattern *emitted = parse_statements(r->arena, replacement, &error);
+    if (!emitted || !check_replacement(r->arena, emitted, matched, &error))
+        return refuse_text(r, error, count_lines(pattern));
+    return add_pattern_rule(r, matched, emitted, emit_replacement,
+                            arena_text(r->arena, replacement));
+}
+
+const char *pare_text_error(const pare_registry *r, size_t *line, size_t *column)
+{
+    *line = r->error_line;
+    *column = r->error_column;
+    return r->error_cause;
+}
+
+pare_status pare_add_node_rule(pare_registry *r, const char *operators, pare_rule_fn *rule,
+                               void *data)
+{
+    struct rule added = {r,    NULL, operators ? arena_text(r->arena, operators) : NULL,
+                         rule, data, NULL};
+    return push_copy(r, &r->rules, &added, sizeof added);
+}
+
+pare_status pare_add_graph_pass(pare_registry *r, pare_graph_fn *pass, void *data)
+{
+    struct walker walker = {pass, data, .main_graph_only = false};
+    return push_copy(r, &r->walkers, &walker, sizeof walker);
+}
+
+pare_status pare_add_model_pass(pare_registry *r, pare_graph_fn *pass, void *data)
+{
+    struct walker walker = {pass, data, .main_graph_only = true};
+    return push_copy(r, &r->walkers, &walker, sizeof walker);
+}
+
+void *pare_registry_alloc(pare_registry *r, size_t size)
+{
+    void *memory = arena_alloc(r->arena, size);
+    if (!memory)
+        error_no_memory(&r->error);
+    return memory;
+}

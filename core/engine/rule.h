@@ -1,0 +1,36 @@
+/* What a pass registers: rules, and callbacks that walk a graph by hand. */
+#ifndef CORE_ENGINE_RULE_H
+#define CORE_ENGINE_RULE_H
+
+#include "rewrite/transaction.h"
+
+struct rule {
+    pare_registry *pass;
+    const struct pattern *pattern; /* NULL for a node rule */
+    const char *operators;         /* of the root; NULL for every node */
+    pare_rule_fn *callback;
+    void *data;
+    const struct pattern *replacement; /* NULL unless pare_add_replacement made the rule */
+};
+
+struct walker {
+    pare_graph_fn *callback;
+    void *data;
+    bool main_graph_only;
+};
+
+/* matcher.c */
+
+/* Calls the rule for each way its pattern matches at the root, until one commits. */
+void match_pattern(pare_match *m, const struct rule *rule);
+
+/* text-rule.c */
+
+/* The callback of a rule whose replacement is this text. */
+pare_status emit_replacement(pare_match *m, void *text);
+
+/* spelling.c */
+
+void check_spelling(pare_match *m, const pare_registry *pass);
+
+#endif

@@ -1,0 +1,136 @@
+/* What is known of a value: keeping it, within the scope where it has a meaning. */
+#include "operator/facts.h"
+
+#include <string.h>
+
+void mark_stale(pare_node *node)
+{
+    for (; node; node = node->graph->owner)
+        node->is_stale = true;
+}
+
+/* A dim that has no meaning at this depth is unknown. */
+static pare_dim confine(pare_dim dim, int depth)
+{
+    return dim_depth(dim) <= depth ? dim : pare_dim_unknown();
+}
+
+/* With `owner`, each unknown dim becomes that value's own symbol. */
+static const pare_type *confine_type(pare_model *model, const pare_type *type, int depth,
+                                     const pare_value *owner)
+{
+    if (!type)
+        return NULL;
+
+    pare_dim dims[PARE_MAX_RANK];
+    pare_type confined = *type;
+    confined.element = confine_type(model, type->element, depth, NULL);
+    confined.dims = dims;
+    bool is_same = confined.element == type->element;
+    for (int axis = 0; axis < type->rank; axis++) {
+        int64_t size;
+        bool is_negative = pare_dim_is_constant(type->dims[axis], &size) && size < 0;
+        dims[axis] = is_negative ? pare_dim_unknown() : confine(type->dims[axis], depth);
+        if (owner && !pare_dim_is_known(dims[axis]))
+            dims[axis] = dim_of_axis(model->dims, owner->id, axis, depth);
+        is_same &= dim_identical(dims[axis], type->dims[axis]);
+    }
+    return is_same ? type : type_intern(model, &confined);
+}
+
+static const struct contents *confine_contents(const pare_value *value, const struct facts *facts)
+{
+    const struct contents *old = value->contents;
+    if (!facts->contents)
+        return NULL;
+
+    pare_dim items[PARE_MAX_CONTENTS];
+    bool is_same = old && (size_t)old->count == facts->count;
+    for (size_t i = 0; i < facts->count; i++) {
+        items[i] = confine(facts->contents[i], value->graph->depth);
+        is_same = is_same && dim_identical(items[i], old->items[i]);
+    }
+    if (is_same)
+        return old;
+
+    size_t size = facts->count * sizeof *items;
+    struct contents *contents = arena_alloc(&value->graph->model->arena, sizeof *contents + size);
+    if (contents) {
+        contents->count = (int)facts->count;
+        memcpy(contents->items, items, size);
+    }
+    return contents;
+}
+
+void store_facts(pare_value *value, const struct facts *facts)
+{
+    pare_graph *graph = value->graph;
+    const pare_type *type = confine_type(graph->model, facts->type, graph->depth, value);
+    const struct contents *contents = confine_contents(value, facts);
+    bool is_same =
+        type == value->type && contents == value->contents && facts->constant == value->computed;
+    /* A sequence's type does not hold its length, which rules read from the nodes that made it. */
+    if (is_same && pare_type_kind(type) != PARE_KIND_SEQUENCE)
+        return;
+
+    value->type = type;
+    value->contents = contents;
+    value->computed = facts->constant;
+    for (const pare_use *use = value->uses; use; use = use->next)
+        mark_stale(use->node ? use->node : graph->owner);
+}
+
+void store_type(pare_value *value, const pare_type *type)
+{
+    store_facts(value, &(struct facts){.type = type});
+}
+
+struct facts facts_of(const pare_value *value)
+{
+    const struct contents *contents = value ? value->contents : NULL;
+    return (struct facts){
+        .type = pare_value_type(value),
+        .constant = pare_value_constant(value),
+        .contents = contents ? contents->items : NULL,
+        .count = contents ? (size_t)contents->count : 0,
+    };
+}
+
+/* The type with only its constant dims, or with none and no rank. */
+static const pare_type *weaken(pare_model *model, const pare_type *type, bool keeps_constants)
+{
+    if (!type)
+        return NULL;
+
+    pare_dim dims[PARE_MAX_RANK];
+    pare_type weaker = *type;
+    weaker.element = weaken(model, type->element, keeps_constants);
+    weaker.rank = keeps_constants ? type->rank : PARE_UNKNOWN;
+    weaker.dims = dims;
+    for (int axis = 0; axis < weaker.rank; axis++) {
+        bool is_constant = pare_dim_is_constant(type->dims[axis], NULL);
+        dims[axis] = is_constant ? type->dims[axis] : pare_dim_unknown();
+    }
+    return type_intern(model, &weaker);
+}
+
+/* A function may be called with any types, and runtimes do not hold it to its `value_info`. */
+const pare_type *credible_declaration(const pare_value *value)
+{
+    return value->graph->function ? NULL : value->declared;
+}
+
+const pare_type *declared_element_type(const pare_value *value)
+{
+    return weaken(value->graph->model, credible_declaration(value), false);
+}
+
+/* In a subgraph, a dim's name may stand for another size in each run, and in a
+ * sequence for another in each element. */
+const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value)
+{
+    const pare_type *declared = credible_declaration(value);
+    bool trusts_names = value->graph == inferrer->model->graph && !inferrer->distinct_dims &&
+                        !pare_type_element(declared);
+    return trusts_names ? declared : weaken(inferrer->model, declared, true);
+}

@@ -1,0 +1,37 @@
+/* What the files of inference share. */
+#ifndef CORE_OPERATOR_FACTS_H
+#define CORE_OPERATOR_FACTS_H
+
+#include "operator/infer.h"
+
+/* What is known of one value. */
+struct facts {
+    const pare_type *type;
+    const pare_tensor *constant;
+    const pare_dim *contents;
+    size_t count;
+};
+
+struct pare_inference {
+    struct inferrer *inferrer;
+    pare_node *node;
+    struct facts *outputs;
+    struct arena *arena;
+};
+
+/* facts.c */
+
+struct facts facts_of(const pare_value *value);
+/* These make the value's readers stale, if anything changes. */
+void store_facts(pare_value *value, const struct facts *facts);
+void store_type(pare_value *value, const pare_type *type);
+/* What the file says of the value: without its shape, and as far as that can be believed. */
+const pare_type *declared_element_type(const pare_value *value);
+const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value);
+
+/* infer.c */
+
+/* With NULL for `types`, only the declared element types of the inputs are known. */
+void infer_graph(struct inferrer *inferrer, pare_graph *graph, const pare_type *const *types);
+
+#endif

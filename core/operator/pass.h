@@ -1,0 +1,37 @@
+/* A pass: what one call of a plugin's `init` has registered. */
+#ifndef CORE_OPERATOR_PASS_H
+#define CORE_OPERATOR_PASS_H
+
+#include "base/list.h"
+#include "base/table.h"
+
+#include <onnxpare/plugin.h>
+
+/* The operator definitions of all of a pipeline's plugins. Starts as zeros. */
+struct catalogue {
+    struct table by_name;
+    struct list families; /* of struct operator_family, in the order of their first entries */
+};
+
+void catalogue_free(struct catalogue *catalogue);
+
+/* The pipeline sets the first group of members and zeroes the rest; registration fills them. */
+struct pare_registry {
+    struct arena *arena;
+    struct catalogue *catalogue;
+    const char *name;
+    size_t index; /* among the pipeline's passes */
+    pare_options *options;
+    struct pare_pass *setup; /* the pipeline's own record of the pass */
+    size_t max_growth;       /* SIZE_MAX for no limit */
+    bool as_function;
+
+    struct list rules;   /* of struct rule */
+    struct list walkers; /* of struct walker */
+    pare_error *error;   /* the first; the pipeline frees it */
+    size_t error_line;   /* in pattern text; else 0 */
+    size_t error_column;
+    const char *error_cause;
+};
+
+#endif

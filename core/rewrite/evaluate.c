@@ -1,0 +1,29 @@
+/* Running the evaluator of a node whose inputs are constant. */
+#include "rewrite/transaction.h"
+
+pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
+                          const pare_tensor **results)
+{
+    const struct definition *definition =
+        node && !pare_node_is_opaque(node) ? node->opcode->definition : NULL;
+    if (!definition || !definition->evaluator)
+        return pare_reject(m, "no plugin can compute this operator");
+
+    for (size_t i = 0; i < node->input_count; i++) {
+        const pare_value *input = pare_node_input(node, i);
+        if (input && !pare_value_constant(input))
+            return pare_reject(m, "the input \"%s\" is not constant", input->name);
+    }
+
+    for (size_t i = 0; i < node->output_count; i++)
+        results[i] = NULL;
+    pare_status status =
+        definition->evaluator(m, node, budget, results, definition->evaluator_data);
+    if (model_has_failed(node->graph->model))
+        return PARE_FAILED;
+    for (size_t i = 0; i < node->output_count && status == PARE_OK; i++) {
+        if (node->outputs[i] && !results[i])
+            status = pare_reject(m, "the output \"%s\" cannot be computed", node->outputs[i]->name);
+    }
+    return status;
+}

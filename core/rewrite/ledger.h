@@ -1,0 +1,44 @@
+/* The ledger of a run: it counts the commits, and passes messages on to the listener. */
+#ifndef CORE_REWRITE_LEDGER_H
+#define CORE_REWRITE_LEDGER_H
+
+#include "base/arena.h"
+#include "operator/pass.h"
+
+enum event {
+    EVENT_WARNING,
+    EVENT_NOTE,
+    EVENT_REWRITE,   /* the text names the nodes; sent only with `describe_rewrites` */
+    EVENT_REJECTION, /* the text names the node and the reason; sent only with `explain` */
+    EVENT_PROGRESS   /* no text; sent now and then during a sweep */
+};
+
+/* `pass` is NULL for an event that comes from none. */
+typedef void listener_fn(enum event event, const pare_registry *pass, const char *text, void *data);
+
+struct ledger_settings {
+    size_t pass_count;
+    size_t stop_after;   /* no rewrite after this many; SIZE_MAX for no limit */
+    const char *explain; /* the name of a pass, a node or a node's output; or NULL */
+    bool verify_each;
+    bool describe_rewrites;
+    listener_fn *listener;
+    void *listener_data;
+};
+
+struct ledger {
+    pare_model *model;
+    struct ledger_settings settings;
+    struct arena arena; /* until the run ends */
+
+    size_t rewrite_count;
+    size_t *fired;     /* for each pass */
+    size_t reference;  /* the number of the last rewrite that redefined the model, or 0 */
+    struct table told; /* the texts that the listener has had */
+};
+
+/* A warning, a note or a rejection is told only once. */
+void ledger_tell(struct ledger *ledger, enum event event, const pare_registry *pass,
+                 const char *text);
+
+#endif

@@ -1,0 +1,165 @@
+/* Concat and Split, which join and part tensors along one axis. */
+#include "ops/shapes/rules.h"
+
+static bool is_empty(const struct shape *shape)
+{
+    for (int i = 0; i < shape->rank; i++) {
+        if (pare_dim_is(shape->dims[i], 0))
+            return true;
+    }
+    return false;
+}
+
+/* The input that the others are held against. ONNX Runtime does not check the dims of one that
+ * is empty. */
+static struct shape leading_piece(const pare_node *node)
+{
+    struct shape found = shape_of_rank(PARE_UNKNOWN);
+    for (size_t i = 0; i < pare_node_input_count(node); i++) {
+        struct shape piece = shape_of_input(node, i);
+        if (piece.rank >= 0 && !is_empty(&piece))
+            return piece;
+        if (found.rank < 0)
+            found = piece;
+    }
+    return found;
+}
+
+static pare_status join_piece(pare_inference *c, struct shape *shape, const struct shape *piece,
+                              int64_t axis)
+{
+    if (piece->rank >= 0 && piece->rank != shape->rank)
+        return pare_contradiction(c, "its inputs have ranks %d and %d", shape->rank, piece->rank);
+
+    shape->dims[axis] = pare_dim_add(shape->dims[axis], shape_at(piece, axis));
+    for (int i = 0; i < piece->rank; i++) {
+        if (i == axis)
+            continue;
+        if (dims_conflict(shape->dims[i], piece->dims[i]))
+            return pare_contradiction(c, "its inputs differ on axis %d", i);
+        if (!is_empty(piece))
+            shape->dims[i] = better_dim(shape->dims[i], piece->dims[i]);
+    }
+    return PARE_OK;
+}
+
+static struct contents join_contents(const pare_node *node, const struct shape *shape, int64_t axis)
+{
+    struct contents joined = {.count = contents_span(shape, 0, shape->rank)};
+    int rows = contents_span(shape, 0, axis);
+    int offset = 0;
+    for (size_t input = 0; joined.count > 0 && input < pare_node_input_count(node); input++) {
+        struct contents piece;
+        if (!contents_read(pare_node_input(node, input), &piece))
+            return piece;
+        int width = piece.count / rows;
+        for (int i = 0; i < piece.count; i++)
+            joined.items[i / width * (joined.count / rows) + offset + i % width] = piece.items[i];
+        offset += width;
+    }
+    return joined;
+}
+
+static pare_status infer_concat(pare_inference *c, const pare_node *node)
+{
+    struct shape shape = leading_piece(node);
+    if (shape.rank < 0 || !pare_node_attribute(node, "axis")) {
+        shape.rank = PARE_UNKNOWN;
+        return infer_result(c, node, &shape);
+    }
+    int64_t axis = pare_node_int(node, "axis", 0);
+    pare_status status = resolve_axis(c, &shape, &axis);
+    shape_set(&shape, axis, pare_dim_of(0));
+
+    pare_dtype dtype = PARE_UNDEFINED;
+    for (size_t i = 0; status == PARE_OK && i < pare_node_input_count(node); i++) {
+        struct shape piece = shape_of_input(node, i);
+        status = join_piece(c, &shape, &piece, axis);
+        if (dtype == PARE_UNDEFINED)
+            dtype = dtype_of_input(node, i);
+    }
+    if (status != PARE_OK)
+        return status;
+    struct contents contents = join_contents(node, &shape, axis);
+    return infer_filled(c, 0, dtype, &shape, &contents);
+}
+
+/* Where a Split's lengths come from. */
+struct lengths {
+    int count; /* as pare_operand_dims gives it */
+    pare_dim items[PARE_MAX_CONTENTS];
+    const pare_tensor *tensor; /* for a list that is too long for those */
+};
+
+static pare_dim even_length(const pare_node *node, pare_dim size, size_t output)
+{
+    int64_t count = (int64_t)pare_node_output_count(node);
+    if (pare_node_opset(node) < 18)
+        return pare_dim_floor_div(size, pare_dim_of(count));
+    if (pare_node_int(node, "num_outputs", 0) != count)
+        return pare_dim_unknown();
+
+    /* The pieces at the end get what is left. */
+    pare_dim most = pare_dim_ceil_div(size, pare_dim_of(count));
+    pare_dim left = pare_dim_sub(size, pare_dim_mul(most, pare_dim_of((int64_t)output)));
+    return output == 0 ? most : pare_dim_max(pare_dim_min(most, left), pare_dim_of(0));
+}
+
+static pare_dim piece_length(const pare_node *node, const struct lengths *lengths, pare_dim size,
+                             size_t output)
+{
+    int64_t number;
+    if (lengths->count == PARE_ABSENT)
+        return even_length(node, size, output);
+    if (lengths->count > 0 && output < (size_t)lengths->count)
+        return lengths->items[output];
+    if (lengths->tensor && output < pare_tensor_count(lengths->tensor) &&
+        pare_tensor_read_as(lengths->tensor, output, 1, PARE_INT64, &number))
+        return pare_dim_of(number);
+    return pare_dim_unknown();
+}
+
+static pare_status infer_piece(pare_inference *c, const pare_node *node, size_t output,
+                               int64_t axis, pare_dim start, pare_dim length)
+{
+    struct shape shape = shape_of_input(node, 0);
+    struct source_axis sources[PARE_MAX_RANK];
+    for (int i = 0; i < shape.rank; i++)
+        sources[i] = (struct source_axis){.axis = i, .step = 1};
+    shape_set(&shape, axis, length);
+
+    int64_t first;
+    if (shape.rank < 0 || !pare_dim_is_constant(start, &first) || first > PARE_MAX_CONTENTS)
+        return infer_shape(c, output, dtype_of_input(node, 0), &shape);
+    sources[axis].start = first;
+    struct contents contents = contents_pick(pare_node_input(node, 0), &shape, sources);
+    return infer_filled(c, output, dtype_of_input(node, 0), &shape, &contents);
+}
+
+static pare_status infer_split(pare_inference *c, const pare_node *node)
+{
+    struct shape input = shape_of_input(node, 0);
+    int64_t axis = pare_node_int(node, "axis", 0);
+    pare_status status = resolve_axis(c, &input, &axis);
+
+    struct lengths lengths;
+    lengths.count = pare_operand_dims(node, "split", lengths.items, PARE_MAX_CONTENTS);
+    lengths.tensor = pare_node_opset(node) < 13 ? pare_node_tensor(node, "split")
+                                                : pare_value_constant(pare_node_input(node, 1));
+    pare_dim size = shape_at(&input, axis);
+    pare_dim start = pare_dim_of(0);
+    for (size_t i = 0; status == PARE_OK && i < pare_node_output_count(node); i++) {
+        pare_dim length = piece_length(node, &lengths, size, i);
+        status = infer_piece(c, node, i, axis, start, length);
+        start = pare_dim_add(start, length);
+    }
+    if (status == PARE_OK && dims_conflict(start, size))
+        return pare_contradiction(c, "its pieces do not add up to the size of the axis");
+    return status;
+}
+
+const struct shape_rule concat_split_shape_rules[] = {
+    {"", "Concat", infer_concat},
+    {"", "Split", infer_split},
+    {0},
+};

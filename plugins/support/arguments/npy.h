@@ -1,0 +1,23 @@
+/* NumPy's .npy format, versions 1 to 3, for arrays of numbers and booleans. */
+#ifndef PLUGINS_SUPPORT_ARGUMENTS_NPY_H
+#define PLUGINS_SUPPORT_ARGUMENTS_NPY_H
+
+#include <onnxpare/dtype.h>
+
+struct npy {
+    pare_dtype dtype;
+    int rank;
+    int64_t dims[PARE_MAX_RANK];
+    size_t count;
+    size_t element_size;
+    bool is_big_endian;
+    bool is_column_major;
+    const unsigned char *data; /* points into the parsed bytes */
+};
+
+/* Returns NULL, or what is wrong with the bytes. */
+const char *npy_parse(const void *bytes, size_t size, struct npy *npy);
+/* Writes the `count` elements in row-major order, little-endian. */
+void npy_copy(const struct npy *npy, void *out);
+
+#endif

@@ -1,0 +1,23 @@
+#include "support/graph/readers.h"
+
+bool readers_of(const pare_value *value, struct readers *readers)
+{
+    readers->count = 0;
+    if (pare_value_use_count(value) > MAX_READERS)
+        return false;
+
+    for (const pare_use *use = pare_first_use(value); use; use = pare_next_use(use)) {
+        pare_node *node = pare_use_node(use);
+        if (pare_node_graph(node) != pare_value_graph(value))
+            return false;
+        if (!pare_node_is(node, "Shape|Size"))
+            readers->nodes[readers->count++] = node;
+    }
+    return true;
+}
+
+pare_node *only_reader(const pare_value *value)
+{
+    struct readers readers;
+    return readers_of(value, &readers) && readers.count == 1 ? readers.nodes[0] : NULL;
+}
