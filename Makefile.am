@@ -1,6 +1,6 @@
 ## One build for the whole tree. Each folder lists its files in its own local.am.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPARE_ABI_VERSION=2 \
 	-I$(srcdir)/include -I$(srcdir)/core -Icore -I$(srcdir)/plugins \
 	-DPARE_PLUGINDIR='"$(pkglibdir)"' \
 	-DPARE_DATADIR='"$(pkgdatadir)"' \

@@ -30,12 +30,12 @@ static const pare_descriptor *open_resident(const char *path)
 static pare_status check_version(const pare_descriptor *descriptor, const char *path,
                                  struct place place, pare_error **error)
 {
-    if (descriptor->abi_version >= 1 && descriptor->abi_version <= PARE_ABI_VERSION)
+    if (descriptor->abi_version >= 1 && descriptor->abi_version <= PARE_NEWEST_ABI_VERSION)
         return PARE_OK;
     return place_error(place, error,
                        "%s was built for plugin ABI version %u, but this onnxpare has version %d; "
                        "rebuild the plugin or upgrade onnxpare",
-                       path, (unsigned)descriptor->abi_version, PARE_ABI_VERSION);
+                       path, (unsigned)descriptor->abi_version, PARE_NEWEST_ABI_VERSION);
 }
 
 static pare_status check_descriptor(const pare_descriptor *descriptor, const char *path,

@@ -14,6 +14,16 @@
 #define PARE_END_DECLS
 #endif
 
+/* The version of the API that a source file asks for. To get a later one than 1, define this
+ * before the first header. A plugin then loads only in releases that have that version. */
+#ifndef PARE_ABI_VERSION
+#define PARE_ABI_VERSION 1
+#endif
+#define PARE_NEWEST_ABI_VERSION 2
+#if PARE_ABI_VERSION < 1 || PARE_ABI_VERSION > PARE_NEWEST_ABI_VERSION
+#error "these headers do not have that PARE_ABI_VERSION"
+#endif
+
 #define PARE_API __attribute__((visibility("default")))
 #define PARE_PRINTF(text, rest) __attribute__((format(printf, text, rest)))
 

@@ -17,8 +17,6 @@
 
 PARE_BEGIN_DECLS
 
-#define PARE_ABI_VERSION 1
-
 /* A plugin's one exported symbol, `pare_plugin`. PARE_PLUGIN defines it. */
 typedef struct pare_descriptor {
     uint32_t size;
