@@ -48,16 +48,20 @@ static void check_name(pare_match *m, const pare_registry *pass, const char *nam
     ledger_tell(m->ledger, EVENT_WARNING, pass, text);
 }
 
+/* `operators` is a list such as "Add|Sub", or NULL. */
+static void check_names(pare_match *m, const pare_registry *pass, const char *operators)
+{
+    char *rest = operators ? arena_text(&m->ledger->arena, operators) : NULL;
+    while (rest)
+        check_name(m, pass, strsep(&rest, "|"));
+}
+
 static void check_statements(pare_match *m, const pare_registry *pass,
                              const struct pattern *pattern)
 {
     for (size_t i = 0; pattern && i < pattern->statements.count; i++) {
         const struct statement *statement = pattern->statements.items[i];
-        if (!statement->operators)
-            continue;
-        char *rest = arena_text(&m->ledger->arena, statement->operators);
-        while (rest)
-            check_name(m, pass, strsep(&rest, "|"));
+        check_names(m, pass, statement->operators);
     }
 }
 
@@ -65,6 +69,8 @@ void check_spelling(pare_match *m, const pare_registry *pass)
 {
     for (size_t i = 0; i < pass->rules.count; i++) {
         const struct rule *rule = pass->rules.items[i];
+        if (!rule->pattern)
+            check_names(m, pass, rule->operators);
         check_statements(m, pass, rule->pattern);
         check_statements(m, pass, rule->replacement);
     }

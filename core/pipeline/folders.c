@@ -8,10 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char suffix[] = ".so";
 static const char operator_set_prefix[] = "ops-";
+
+/* How a folder of plugins came to be searched. */
+enum origin { INSTALLED, ENVIRONMENT, ASKED_FOR };
 
 struct plugin *plugin_find(const pare_pipeline *pipeline, const char *name)
 {
@@ -38,8 +42,16 @@ static struct plugin *new_plugin(pare_pipeline *pipeline, const char *name)
     return list_push(&pipeline->operator_sets, arena, set) ? plugin : NULL;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 static bool add_plugin(pare_pipeline *pipeline, const char *folder, const char *file,
-                       bool is_preferred)
+                       enum origin origin)
 {
     char *name = lower_case(&pipeline->arena, file);
     const char *path = arena_printf(&pipeline->arena, "%s/%s", folder, file);
@@ -48,6 +60,14 @@ static bool add_plugin(pare_pipeline *pipeline, const char *folder, const char *
     name[strlen(name) - strlen(suffix)] = '\0';
 
     struct plugin *plugin = plugin_find(pipeline, name);
+    if (plugin && plugin_gives_way(plugin)) {
+        if (is_same_file(plugin->path, path))
+            return true;
+        if (!pass_give_way(pipeline, name))
+            return false;
+        list_discard(&pipeline->plugins, plugin);
+        plugin = NULL;
+    }
     if (plugin && (plugin->is_preferred || plugin->descriptor))
         return true;
     if (!plugin)
@@ -55,7 +75,8 @@ static bool add_plugin(pare_pipeline *pipeline, const char *folder, const char *
     if (!plugin)
         return false;
     plugin->path = path;
-    plugin->is_preferred = is_preferred;
+    plugin->is_preferred = origin == ASKED_FOR;
+    plugin->is_installed = origin == INSTALLED;
     return true;
 }
 
@@ -72,7 +93,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 
 /* Its plugins replace those of the same name, unless these are preferred or loaded.
  * Returns 0 or an errno. */
-static int scan(pare_pipeline *pipeline, const char *folder, bool is_preferred)
+static int scan(pare_pipeline *pipeline, const char *folder, enum origin origin)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_plugin_file, by_name);
@@ -81,7 +102,7 @@ static int scan(pare_pipeline *pipeline, const char *folder, bool is_preferred)
 
     int cause = 0;
     for (int i = 0; i < count; i++) {
-        if (cause == 0 && !add_plugin(pipeline, folder, entries[i]->d_name, is_preferred))
+        if (cause == 0 && !add_plugin(pipeline, folder, entries[i]->d_name, origin))
             cause = ENOMEM;
         free(entries[i]);
     }
@@ -90,27 +111,27 @@ static int scan(pare_pipeline *pipeline, const char *folder, bool is_preferred)
 }
 
 /* Returns 0 or an errno. */
-static int add_folder(pare_pipeline *pipeline, const char *folder, bool is_preferred)
+static int add_folder(pare_pipeline *pipeline, const char *folder, enum origin origin)
 {
     char absolute[PATH_MAX];
     if (!realpath(folder, absolute))
         return errno;
-    int cause = scan(pipeline, absolute, is_preferred);
+    int cause = scan(pipeline, absolute, origin);
     if (cause != 0)
         return cause;
 
-    size_t index = is_preferred ? pipeline->preferred_folder_count : 0;
+    size_t index = origin == ASKED_FOR ? pipeline->preferred_folder_count : 0;
     char *copy = arena_text(&pipeline->arena, absolute);
     if (!list_insert(&pipeline->plugin_folders, &pipeline->arena, index, copy))
         return ENOMEM;
-    pipeline->preferred_folder_count += is_preferred;
+    pipeline->preferred_folder_count += origin == ASKED_FOR;
     return 0;
 }
 
 pare_status folders_add(pare_pipeline *pipeline, const char *folder, struct place place,
                         pare_error **error)
 {
-    int cause = add_folder(pipeline, folder, true);
+    int cause = add_folder(pipeline, folder, ASKED_FOR);
     if (cause != 0)
         return place_error(place, error, "cannot read the plugin folder \"%s\": %s", folder,
                            strerror(cause));
@@ -129,7 +150,7 @@ static pare_status add_environment(pare_pipeline *pipeline, pare_error **error)
         return error_no_memory(error);
 
     for (char *colon = strrchr(folders, ':'); colon; colon = strrchr(folders, ':')) {
-        if (add_folder(pipeline, colon + 1, false) == ENOMEM)
+        if (add_folder(pipeline, colon + 1, ENVIRONMENT) == ENOMEM)
             return error_no_memory(error);
         *colon = '\0';
     }
@@ -159,7 +180,7 @@ pare_status folders_find(pare_pipeline *pipeline, pare_error **error)
         pipeline->pipeline_folders[0] = PARE_SYSCONFDIR;
         pipeline->pipeline_folders[1] = PARE_DATADIR;
     }
-    if (pipeline->arena.failed || scan(pipeline, plugins, false) == ENOMEM)
+    if (pipeline->arena.failed || scan(pipeline, plugins, INSTALLED) == ENOMEM)
         return error_no_memory(error);
     return add_environment(pipeline, error);
 }

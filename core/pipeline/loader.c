@@ -11,6 +11,10 @@
 
 static const char symbol[] = "pare_plugin";
 
+/* A descriptor may be as short as that of ABI version 1. Read a later member only if `size` covers
+ * it. */
+enum { FIRST_DESCRIPTOR_SIZE = offsetof(pare_descriptor, init) + sizeof(void (*)(void)) };
+
 /* libltdl has global state and no locks. */
 static pthread_mutex_t ltdl_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool ltdl_is_ready;
@@ -46,7 +50,7 @@ static pare_status check_descriptor(const pare_descriptor *descriptor, const cha
                            path, symbol);
     if (check_version(descriptor, path, place, error) != PARE_OK)
         return PARE_FAILED;
-    if (descriptor->size < sizeof *descriptor || !descriptor->init || !descriptor->summary)
+    if (descriptor->size < FIRST_DESCRIPTOR_SIZE || !descriptor->init || !descriptor->summary)
         return place_error(place, error, "%s has an incomplete descriptor; use PARE_PLUGIN", path);
     return PARE_OK;
 }

@@ -1,5 +1,8 @@
 #include "pipeline/options.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static struct option *find_option(const pare_options *options, const char *name)
@@ -96,7 +99,7 @@ static pare_status assign(pare_pipeline *pipeline, pare_pass *pass, const char *
 pare_status options_assign(pare_pipeline *pipeline, const char *passes, const char *name,
                            const char *text, struct place place, pare_error **error)
 {
-    pare_pass *named = pass_find(pipeline, passes);
+    pare_pass *named = pass_meant_at(pipeline, passes, place);
     if (named)
         return assign(pipeline, named, name, text, place, error);
 
@@ -109,11 +112,44 @@ pare_status options_assign(pare_pipeline *pipeline, const char *passes, const ch
     return status;
 }
 
+/* Like find_option, for a plugin's own code: a name that it never added is remembered. */
+static const struct option *read_option(const pare_options *options, const char *name)
+{
+    const struct option *option = find_option(options, name);
+    if (option || !options || atomic_load(&options->unknown_name))
+        return option;
+
+    char *none = NULL;
+    char *copy = strdup(name);
+    if (!atomic_compare_exchange_strong(&((pare_options *)options)->unknown_name, &none, copy))
+        free(copy);
+    return NULL;
+}
+
+bool options_describe_misreading(const pare_pass *pass, char *text, size_t size)
+{
+    struct suggestion suggestion = {.typed = atomic_load(&pass->options.unknown_name)};
+    if (!suggestion.typed)
+        return false;
+
+    for (size_t i = 0; i < pare_pass_option_count(pass); i++)
+        suggestion_consider(&suggestion, pare_pass_option_name(pass, i));
+    if (suggestion.nearest)
+        (void)snprintf(
+            text, size,
+            "the plugin reads the option \"%s\", which it never added; did you mean \"%s\"?",
+            suggestion.typed, suggestion.nearest);
+    else
+        (void)snprintf(text, size, "the plugin reads the option \"%s\", which it never added",
+                       suggestion.typed);
+    return true;
+}
+
 static const struct setting *find_setting(const pare_options *options, const char *name,
                                           size_t index)
 {
     static const struct setting unset;
-    const struct option *option = find_option(options, name);
+    const struct option *option = read_option(options, name);
     return option && index < option->settings.count ? option->settings.items[index] : &unset;
 }
 
@@ -144,7 +180,7 @@ double pare_option_number(const pare_options *options, const char *name)
 
 size_t pare_option_count(const pare_options *options, const char *name)
 {
-    const struct option *option = find_option(options, name);
+    const struct option *option = read_option(options, name);
     return option ? option->settings.count : 0;
 }
 

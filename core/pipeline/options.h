@@ -27,6 +27,8 @@ struct option {
 /* Assigns an option of one pass, or of the enabled ones in a group or a pattern. */
 pare_status options_assign(pare_pipeline *pipeline, const char *passes, const char *name,
                            const char *text, struct place place, pare_error **error);
+/* Whether the pass has read an option that it never added. `text` then gets a warning. */
+bool options_describe_misreading(const pare_pass *pass, char *text, size_t size);
 
 /* setting.c */
 

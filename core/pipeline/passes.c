@@ -72,22 +72,32 @@ static pare_status refuse_selection(const pare_pipeline *pipeline, const char *n
     return suggestion_error(&suggestion, "pass", advice, place, error);
 }
 
+static pare_status select_pass(pare_pipeline *pipeline, pare_pass *pass, struct list *selected,
+                               pare_error **error)
+{
+    bool is_new = list_index(selected, pass) == selected->count;
+    if (is_new && !list_push(selected, &pipeline->arena, pass))
+        return error_no_memory(error);
+    return PARE_OK;
+}
+
 pare_status passes_select(pare_pipeline *pipeline, const char *name, struct place place,
                           struct list *selected, pare_error **error)
 {
+    pare_pass *named = pass_meant_at(pipeline, name, place);
+    if (named)
+        return select_pass(pipeline, named, selected, error);
+
     const struct group *group = group_find(pipeline, name);
     const struct list *candidates = group ? &group->passes : &pipeline->passes;
-    const pare_pass *named = pass_find(pipeline, name); /* spares a plain name the slow fnmatch */
     bool has_matched = group != NULL;
-
     for (size_t i = 0; i < candidates->count; i++) {
         pare_pass *pass = candidates->items[i];
-        if (!group && (named ? pass != named : fnmatch(name, pass->name, FNM_CASEFOLD) != 0))
+        if (!group && fnmatch(name, pass->name, FNM_CASEFOLD) != 0)
             continue;
         has_matched = true;
-        bool is_new = list_index(selected, pass) == selected->count;
-        if (is_new && !list_push(selected, &pipeline->arena, pass))
-            return error_no_memory(error);
+        if (select_pass(pipeline, pass, selected, error) != PARE_OK)
+            return PARE_FAILED;
     }
     return has_matched ? PARE_OK : refuse_selection(pipeline, name, place, error);
 }

@@ -31,11 +31,12 @@ pare_pipeline *pare_pipeline_load(const char *name, pare_error **error)
     return NULL;
 }
 
-static void free_errors(const struct list *passes)
+static void free_passes(const struct list *passes)
 {
     for (size_t i = 0; i < passes->count; i++) {
         pare_pass *pass = passes->items[i];
         pare_error_free(pass->registry.error);
+        free(atomic_load(&pass->options.unknown_name));
     }
 }
 
@@ -43,8 +44,9 @@ void pare_pipeline_free(pare_pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    free_errors(&pipeline->operator_sets);
-    free_errors(&pipeline->passes);
+    free_passes(&pipeline->operator_sets);
+    free_passes(&pipeline->passes);
+    free_passes(&pipeline->displaced);
     catalogue_free(&pipeline->catalogue);
     arena_free(&pipeline->arena);
     free(pipeline);

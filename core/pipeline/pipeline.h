@@ -8,11 +8,14 @@
 
 #include <onnxpare/pipeline.h>
 
+#include <stdatomic.h>
+
 /* A shared object in a plugin folder. */
 struct plugin {
     const char *name;
     const char *path;
     bool is_preferred; /* its folder was asked for, so a later one does not replace it */
+    bool is_installed; /* it lies in the installation's own folder */
     const pare_descriptor *descriptor;
 };
 
@@ -25,6 +28,8 @@ struct hook {
 
 struct pare_options {
     struct list all; /* of struct option */
+    /* The first name that a plugin has read without having added it. Any run may set it. */
+    _Atomic(char *) unknown_name;
 };
 
 /* One use of a plugin. Each plugin has one under its own name; a file can define more. */
@@ -35,6 +40,7 @@ struct pare_pass {
     bool is_enabled;
     bool is_disabled;   /* on purpose, at some time */
     bool is_customized; /* it was defined by a file, or given options */
+    bool is_displaced;  /* its name belongs to another, so it is in no stage */
 
     /* Set by loading it. */
     bool is_loaded;
@@ -71,6 +77,7 @@ struct pare_pipeline {
     struct list plugins;       /* of struct plugin, in the order of their discovery */
     struct list operator_sets; /* of pare_pass, one for each ops-* plugin */
     struct list passes;        /* of pare_pass, by name */
+    struct list displaced;     /* of pare_pass, which are not among those */
     struct list groups;        /* of struct group */
     struct list stages;        /* of struct stage, in running order */
     struct list files;         /* of struct pipeline_file */
@@ -105,6 +112,15 @@ pare_pass *pass_require(const pare_pipeline *pipeline, const char *name, struct 
 pare_status passes_select(pare_pipeline *pipeline, const char *name, struct place place,
                           struct list *selected, pare_error **error);
 
+/* name-clash.c */
+
+/* Whether another plugin, pass or group of the same name may be the older one. */
+bool plugin_gives_way(const struct plugin *plugin);
+/* Frees the name, if such a plugin's own pass has it. False when there is no memory. */
+bool pass_give_way(pare_pipeline *pipeline, const char *name);
+/* Like pass_find, but a shipped pipeline means the standard pass, even if that has given way. */
+pare_pass *pass_meant_at(const pare_pipeline *pipeline, const char *name, struct place place);
+
 /* setup.c */
 
 /* Loads the ops-* plugins that are not loaded yet. */
@@ -124,6 +140,8 @@ pare_status stage_move(pare_pipeline *pipeline, struct stage *stage, const char 
                        bool after, struct place place, pare_error **error);
 pare_status stage_add(pare_pipeline *pipeline, struct stage *stage, pare_pass *pass,
                       pare_error **error);
+/* Takes a pass out of every stage. */
+void stages_discard(pare_pipeline *pipeline, const pare_pass *pass);
 /* These take what passes_select does. */
 pare_status passes_enable(pare_pipeline *pipeline, const char *name, struct place place,
                           pare_error **error);

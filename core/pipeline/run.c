@@ -2,6 +2,8 @@
 
 #include "ir/ir.h"
 
+#include "pipeline/options.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +61,7 @@ size_t pare_run_rewrite_count(const pare_run *run)
 
 size_t pare_run_fired_count(const pare_run *run, const pare_pass *pass)
 {
-    if (!pare_pass_is_enabled(pass))
+    if (!pare_pass_is_enabled(pass) || pass->is_displaced)
         return 0;
     if (run->engine)
         return engine_fired_count(run->engine, &pass->registry);
@@ -134,16 +136,39 @@ static void warn_of_idle_passes(const pare_run *run)
     }
 }
 
+static void note_displaced_passes(const pare_run *run)
+{
+    for (size_t i = 0; i < run->pipeline->displaced.count; i++) {
+        const pare_pass *pass = run->pipeline->displaced.items[i];
+        if (pass->is_enabled)
+            run_tell(run, PARE_EVENT_NOTE, pass,
+                     "the standard pass of this name is left out, as a pipeline file or another "
+                     "plugin uses the name");
+    }
+}
+
+static void warn_of_misread_options(const pare_run *run, const struct list *passes)
+{
+    for (size_t i = 0; i < passes->count; i++) {
+        char text[256];
+        if (options_describe_misreading(passes->items[i], text, sizeof text))
+            run_tell(run, PARE_EVENT_WARNING, passes->items[i], text);
+    }
+}
+
 pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
 {
     if (model_status(model, error) != PARE_OK)
         return PARE_FAILED;
     warn_of_idle_passes(run);
+    note_displaced_passes(run);
 
     bool can_replay = !model->is_changed;
     pare_status status = run_stages(run, model, error);
     if (status == PARE_OK)
         status = run_checkers(run, model, can_replay, error);
     run_end(run);
+    warn_of_misread_options(run, &run->pipeline->operator_sets);
+    warn_of_misread_options(run, &run->pipeline->passes);
     return status == PARE_OK ? model_status(model, error) : status;
 }

@@ -100,6 +100,8 @@ static pare_status define_group(pare_pipeline *pipeline, const struct entry *ent
                                 pare_error **error)
 {
     struct group group = {.name = section_name(entry)};
+    if (!pass_give_way(pipeline, group.name))
+        return error_no_memory(error);
     if (pass_find(pipeline, group.name))
         return place_error(entry->place, error, "\"%s\" is the name of a pass", group.name);
     if (group_find(pipeline, group.name))
@@ -153,6 +155,8 @@ static pare_status choose_plugin(pare_pipeline *pipeline, const struct entry *en
     struct plugin *plugin = plugin_find(pipeline, entry->value);
     if (!plugin)
         return refuse_plugin(pipeline, entry, error);
+    if (strcmp(name, plugin->name) != 0 && !pass_give_way(pipeline, name))
+        return error_no_memory(error);
 
     pare_pass *pass = pass_find(pipeline, name);
     if (pass && pass->plugin != plugin)
@@ -172,7 +176,7 @@ static pare_status check_passes(pare_pipeline *pipeline, const struct entry *ent
                                 pare_error **error)
 {
     struct list selected = {0};
-    pare_pass *pass = pass_find(pipeline, section_name(entry));
+    pare_pass *pass = pass_meant_at(pipeline, section_name(entry), entry->place);
     if (!pass)
         return passes_select(pipeline, section_name(entry), entry->place, &selected, error);
     pass->place = entry->place;

@@ -122,7 +122,7 @@ pare_status stage_add(pare_pipeline *pipeline, struct stage *stage, pare_pass *p
                       pare_error **error)
 {
     bool is_new = list_index(&stage->passes, pass) == stage->passes.count;
-    if (is_new && !list_push(&stage->passes, &pipeline->arena, pass))
+    if (is_new && !pass->is_displaced && !list_push(&stage->passes, &pipeline->arena, pass))
         return error_no_memory(error);
     pass->is_enabled = true;
     return PARE_OK;
@@ -151,10 +151,8 @@ pare_status passes_enable(pare_pipeline *pipeline, const char *name, struct plac
     return status;
 }
 
-static void disable(pare_pipeline *pipeline, pare_pass *pass)
+void stages_discard(pare_pipeline *pipeline, const pare_pass *pass)
 {
-    pass->is_enabled = false;
-    pass->is_disabled = true;
     for (size_t i = 0; i < pipeline->stages.count; i++) {
         struct stage *stage = pipeline->stages.items[i];
         list_discard(&stage->passes, pass);
@@ -167,7 +165,11 @@ pare_status passes_disable(pare_pipeline *pipeline, const char *name, struct pla
     struct list selected = {0};
     if (passes_select(pipeline, name, place, &selected, error) != PARE_OK)
         return PARE_FAILED;
-    for (size_t i = 0; i < selected.count; i++)
-        disable(pipeline, selected.items[i]);
+    for (size_t i = 0; i < selected.count; i++) {
+        pare_pass *pass = selected.items[i];
+        pass->is_enabled = false;
+        pass->is_disabled = true;
+        stages_discard(pipeline, pass);
+    }
     return PARE_OK;
 }

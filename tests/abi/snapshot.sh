@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-version=$(sed -n 's/^#define PARE_ABI_VERSION //p' include/onnxpare/plugin.h)
+version=$(sed -n 's/^#define PARE_NEWEST_ABI_VERSION //p' include/onnxpare/base.h)
 frozen=tests/abi/v$version
 rm -rf "$frozen"
 mkdir -p "$frozen/onnxpare"

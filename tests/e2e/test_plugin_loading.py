@@ -120,9 +120,37 @@ def test_a_missing_symbol_is_named(mine):
 
 @pytest.mark.parametrize("init", ["return PARE_OK;", "return pare_invented();"])
 def test_a_newer_abi_is_refused_with_both_versions(mine, init):
-    before = "#undef PARE_ABI_VERSION\n#define PARE_ABI_VERSION 2\npare_status pare_invented(void);"
+    before = (
+        "#undef PARE_ABI_VERSION\n#define PARE_ABI_VERSION 99\npare_status pare_invented(void);"
+    )
     message = refusal(compile_plugin(mine, init, before))
-    assert "ABI version 2, but this onnxpare has version 1" in message
+    assert "ABI version 99, but this onnxpare has version 2" in message
+
+
+def test_a_newer_abi_is_opt_in(mine):
+    folder = compile_plugin(mine, before='_Static_assert(PARE_ABI_VERSION == 1, "");')
+    assert summary_of("mine", "--plugin-dir", folder) == "Mine"
+
+
+@pytest.mark.parametrize("size", ["offsetof(pare_descriptor, init) + sizeof(void *)", "1000"])
+def test_a_descriptor_may_be_shorter_or_longer_than_ours(mine, size):
+    text = f"""#include <onnxpare/plugin.h>
+        static pare_status init(pare_registry *r) {{ return PARE_OK; }}
+        const pare_descriptor pare_plugin = {{{size}, 1, "mine", "Sized", init}};"""
+    assert summary_of("mine", "--plugin-dir", compile_library(mine, text)) == "Sized"
+
+
+def test_a_misspelt_operator_of_a_node_rule_gets_a_warning(mine, source):
+    rule = "static pare_status rule(pare_match *m, void *data) { return PARE_REJECTED; }"
+    folder = compile_plugin(mine, 'return pare_add_node_rule(r, "Relu|Sigmiod", rule, NULL);', rule)
+    done = judge.run(judge.save(CHAIN, source), "--plugin-dir", folder, "--enable", "mine")
+    assert 'mine: no standard operator "Sigmiod"; did you mean "Sigmoid"?' in done.stderr
+
+
+def test_reading_a_misspelt_option_gets_a_warning(mine, source):
+    folder = compile_plugin(mine, ADD_OPTIONS, OPTIONS.replace('"number"', '"nubmer"'))
+    done = judge.run(judge.save(CHAIN, source), "--plugin-dir", folder, "--enable", "mine")
+    assert 'option "nubmer", which it never added; did you mean "number"?' in done.stderr
 
 
 def test_another_library_or_file_is_no_plugin(mine):
