@@ -1,4 +1,6 @@
-/* Removes the nodes, initializers and local functions that no output depends on.
+/* unused = Op(x) -> nothing
+ *
+ * Removes the nodes, initializers and local functions that no output depends on.
  *
  * Inputs stay, with their defaults. So does a node with no outputs at all, which can only be
  * there for what it does on the side.

@@ -1,4 +1,7 @@
-/* Constants that are equal in type, dims and bits become one.
+/* a = [1, 2]
+ * b = [1, 2] -> b = a
+ *
+ * Constants that are equal in type, dims and bits become one.
  *
  * A constant is first filed under its type and dims alone, which reads nothing. If another one
  * has that place, it is filed under a hash of its first bytes, then of more, and so on. So a
