@@ -5,10 +5,21 @@
  */
 #include "support/layers/layer.h"
 
+static pare_status fuse(pare_match *m, void *data)
+{
+    (void)data;
+    struct layer layer;
+    if (!layer_ending_in(pare_bound(m, "conv"), &layer))
+        return pare_reject(m, "it needs an unquantized convolution with constant float weights");
+    return layer_take_in_root(m, &layer);
+}
+
 static pare_status init(pare_registry *r)
 {
-    return pare_add_rule(r, "y = BatchNormalization(_...)", fold_root_into_layer,
-                         "Conv|ConvTranspose");
+    return pare_add_rule(r,
+                         "conv! = Conv|ConvTranspose(_, _:const, _?)\n"
+                         "y = BatchNormalization(conv, _...)",
+                         fuse, NULL);
 }
 
 PARE_PLUGIN("fuse-conv-bn", "Fold a BatchNormalization into the convolution before it", init);

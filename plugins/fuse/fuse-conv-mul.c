@@ -5,9 +5,25 @@
  */
 #include "support/layers/layer.h"
 
+static pare_status fuse(pare_match *m, void *data)
+{
+    (void)data;
+    struct layer layer;
+    if (!layer_ending_in(pare_bound(m, "conv"), &layer))
+        return pare_reject(m, "it needs an unquantized convolution with constant float weights");
+    return layer_take_in_root(m, &layer);
+}
+
 static pare_status init(pare_registry *r)
 {
-    return pare_add_rule(r, "y = Mul|Div|Neg(_...)", fold_root_into_layer, "Conv|ConvTranspose");
+    pare_add_rule(r,
+                  "conv! = Conv|ConvTranspose(_, _:const, _?)\n"
+                  "y = Mul|Div(conv, _:const)",
+                  fuse, NULL);
+    return pare_add_rule(r,
+                         "conv! = Conv|ConvTranspose(_, _:const, _?)\n"
+                         "y = Neg(conv)",
+                         fuse, NULL);
 }
 
 PARE_PLUGIN("fuse-conv-mul", "Fold a constant factor into a convolution's weights", init);

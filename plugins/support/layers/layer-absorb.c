@@ -182,21 +182,27 @@ pare_status layer_absorb_before(pare_match *m, struct layer *layer, const struct
     return draft_layer(m, layer, &change);
 }
 
-pare_status fold_root_into_layer(pare_match *m, void *operators)
+pare_status layer_take_in_root(pare_match *m, struct layer *layer)
 {
     pare_node *root = pare_root(m);
+    if (only_reader(layer->output) != root)
+        return pare_reject(m, "the result of the %s has other users", pare_node_op(layer->node));
+
+    struct affine affine;
+    pare_status status = affine_read(m, root, layer->outputs, &affine);
+    if (status == PARE_OK)
+        status = layer_absorb_after(m, layer, &affine);
+    return status == PARE_OK ? pare_commit_as(m, layer->output) : status;
+}
+
+pare_status fold_root_into_layer(pare_match *m, void *operators)
+{
+    const pare_node *root = pare_root(m);
     struct layer layer;
     if (!layer_ending_in(affine_input(root), &layer) || !pare_node_is(layer.node, operators))
         return pare_reject(m, "it needs a constant, and an unquantized %s with constant weights",
                            (const char *)operators);
-    if (only_reader(layer.output) != root)
-        return pare_reject(m, "the result of the %s has other users", pare_node_op(layer.node));
     if (pare_node_is(root, "Add") && pare_node_is(layer.node, "MatMul") && !layer.adder)
         return pare_reject(m, "this Add is the MatMul's bias");
-
-    struct affine affine;
-    pare_status status = affine_read(m, root, layer.outputs, &affine);
-    if (status == PARE_OK)
-        status = layer_absorb_after(m, &layer, &affine);
-    return status == PARE_OK ? pare_commit_as(m, layer.output) : status;
+    return layer_take_in_root(m, &layer);
 }

@@ -40,7 +40,10 @@ pare_status layer_absorb_after(pare_match *m, struct layer *layer, const struct 
 pare_status layer_absorb_before(pare_match *m, struct layer *layer, const struct affine *affine,
                                 pare_value *input);
 
-/* A rule for a root that scales or shifts a layer. `operators` names the layers that it takes. */
+/* Folds a root that scales or shifts the layer's result into the layer, and commits. */
+pare_status layer_take_in_root(pare_match *m, struct layer *layer);
+/* The same as a rule, for layers that may be two nodes or of many kinds, which `operators` names.
+ */
 pare_status fold_root_into_layer(pare_match *m, void *operators);
 
 #endif
