@@ -77,6 +77,18 @@ static pare_status set_shorthands(pare_pipeline *pipeline, const struct argument
     return PARE_OK;
 }
 
+static pare_status set_target(pare_pipeline *pipeline, const struct arguments *arguments,
+                              pare_error **error)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        struct argument argument = arguments->all[i];
+        if (argument.flag == FLAG_TARGET_LACKS &&
+            pare_pipeline_add_lacked(pipeline, argument.value, error) != PARE_OK)
+            return PARE_FAILED;
+    }
+    return PARE_OK;
+}
+
 /* A cut or a conversion is asked for, so it keeps its own limit. */
 static pare_status limit_growth(pare_pipeline *pipeline, const struct arguments *arguments,
                                 pare_error **error)
@@ -164,8 +176,8 @@ enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct argument
                            "build onnxpare with ./configure --with-onnxruntime=PREFIX");
 
     /* Shorthands go before what --enable adds, and hold against --disable '*'. */
-    step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands,
-                              set_shorthands,    limit_growth,  set_options};
+    step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands, set_shorthands,
+                              set_target,        limit_growth,  set_options};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         if (steps[i](pipeline, arguments, &error) != PARE_OK)
             return print_failure(error);

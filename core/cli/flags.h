@@ -7,6 +7,7 @@
 /* In the order of the help, which is also that in which flags enable their passes. */
 enum flag_id {
     FLAG_PIPELINE,
+    FLAG_TARGET_LACKS,
     FLAG_PLUGIN_DIR,
     FLAG_ENABLE,
     FLAG_DISABLE,

@@ -115,6 +115,7 @@ struct opcode {
     struct list defaults;                /* of pare_attribute */
     struct list operands;                /* of struct operand */
     bool is_uncovered;                   /* it is defined, but only for other versions */
+    bool is_lacked;                      /* by the pipeline's target */
     bool is_resolved;
     struct list rules; /* of the sweep that `rules_stamp` names */
     size_t rules_stamp;

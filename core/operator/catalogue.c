@@ -176,12 +176,24 @@ static bool covers(const pare_operator *entry, int version)
     return entry->first <= version && version <= entry->last;
 }
 
+static bool is_lacked(const struct catalogue *catalogue, const struct opcode *opcode)
+{
+    for (size_t i = 0; i < catalogue->lacked.count; i++) {
+        if (opcode_is(opcode, catalogue->lacked.items[i]))
+            return true;
+    }
+    int limit = catalogue->opset_limit;
+    return limit > 0 && !*opcode->domain && opcode->version > limit &&
+           catalogue_first_version(catalogue, "", opcode->name) > limit;
+}
+
 void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, struct opcode *opcode)
 {
     if (!opcode || opcode->is_resolved)
         return;
 
     opcode->is_resolved = true;
+    opcode->is_lacked = is_lacked(catalogue, opcode);
     const struct operator_family *family = find_family(catalogue, opcode->domain, opcode->name);
     bool is_defined = false;
     for (size_t i = 0; family && i < family->entries.count; i++) {

@@ -11,6 +11,8 @@
 struct catalogue {
     struct table by_name;
     struct list families; /* of struct operator_family, in the order of their first entries */
+    struct list lacked;   /* of texts such as "Gelu": the operators that the target lacks */
+    int opset_limit;      /* the newest standard opset that the target has; 0 for any */
 };
 
 void catalogue_free(struct catalogue *catalogue);

@@ -11,6 +11,11 @@ bool pare_node_is_defined(const pare_node *node)
     return node && node->opcode->definition;
 }
 
+bool pare_node_is_lacked(const pare_node *node)
+{
+    return node && node->opcode->is_lacked;
+}
+
 bool pare_node_has_trait(const pare_node *node, pare_trait trait)
 {
     const struct definition *definition = definition_of(node);

@@ -105,6 +105,13 @@ pare_status pare_pipeline_set_distinct_dims(pare_pipeline *pipeline, bool distin
     return PARE_OK;
 }
 
+pare_status pare_pipeline_add_lacked(pare_pipeline *pipeline, const char *op, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return target_add_lack(pipeline, op, nowhere, error);
+}
+
 pare_status pare_pipeline_load_pass(pare_pipeline *pipeline, const char *name, pare_error **error)
 {
     if (!can_change(pipeline, error))
@@ -128,16 +135,25 @@ static pare_status finish_stage(pare_pipeline *pipeline, struct stage *stage, pa
     return PARE_OK;
 }
 
-pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
+static pare_status finish_stages(pare_pipeline *pipeline, pare_error **error)
 {
-    if (pipeline->is_finished)
-        return PARE_OK;
-    if (operator_sets_load(pipeline, error) != PARE_OK)
-        return PARE_FAILED;
     for (size_t i = 0; i < pipeline->stages.count; i++) {
         if (finish_stage(pipeline, pipeline->stages.items[i], error) != PARE_OK)
             return PARE_FAILED;
     }
+    return PARE_OK;
+}
+
+pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
+{
+    if (pipeline->is_finished)
+        return PARE_OK;
+    if (operator_sets_load(pipeline, error) != PARE_OK || finish_stages(pipeline, error) != PARE_OK)
+        return PARE_FAILED;
+    /* The passes may have defined operators or limited the opset, so the target comes after. */
+    if (target_is_set(pipeline) &&
+        (target_finish(pipeline, error) != PARE_OK || finish_stages(pipeline, error) != PARE_OK))
+        return PARE_FAILED;
     if (pipeline->arena.failed)
         return error_no_memory(error);
     pipeline->is_finished = true;

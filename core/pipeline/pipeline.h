@@ -39,6 +39,8 @@ struct pare_pass {
     struct place place; /* where a file defines it, or first names it */
     bool is_enabled;
     bool is_disabled;   /* on purpose, at some time */
+    bool is_declined;   /* a lowering that was disabled by name, so no target enables it */
+    bool is_implied;    /* a lowering that the target has enabled */
     bool is_customized; /* it was defined by a file, or given options */
     bool is_displaced;  /* its name belongs to another, so it is in no stage */
 
@@ -68,6 +70,12 @@ struct group {
     struct list passes; /* of pare_pass */
 };
 
+/* An operator that the target lacks, as the user wrote it. */
+struct lack {
+    const char *name;
+    struct place place;
+};
+
 struct pare_pipeline {
     struct arena arena;
     struct catalogue catalogue;
@@ -81,7 +89,9 @@ struct pare_pipeline {
     struct list groups;        /* of struct group */
     struct list stages;        /* of struct stage, in running order */
     struct list files;         /* of struct pipeline_file */
+    struct list lacks;         /* of struct lack */
     size_t loaded_count;
+    bool is_strict;
     bool distinct_dims;
     bool is_finished;
 };
@@ -147,6 +157,18 @@ pare_status passes_enable(pare_pipeline *pipeline, const char *name, struct plac
                           pare_error **error);
 pare_status passes_disable(pare_pipeline *pipeline, const char *name, struct place place,
                            pare_error **error);
+
+/* target.c */
+
+/* Whether a name or a pattern is one of lowerings: it starts with "lower-". */
+bool is_lowering_name(const char *name);
+/* The empty name clears the list. */
+pare_status target_add_lack(pare_pipeline *pipeline, const char *op, struct place place,
+                            pare_error **error);
+/* Whether an operator is lacked, or a configured pass has limited the opset. */
+bool target_is_set(const pare_pipeline *pipeline);
+/* Checks the names of the lacked operators, and enables the lowerings. */
+pare_status target_finish(pare_pipeline *pipeline, pare_error **error);
 
 /* include.c */
 

@@ -33,8 +33,11 @@ static void print_stage(struct printer *printer, const struct stage *stage)
         return;
     print_heading(printer, "stage", stage->name);
     print_key(printer, "repeat", stage->repeats ? "yes" : "no");
-    for (size_t i = 0; i < stage->passes.count; i++)
-        print_key(printer, "pass", pare_pass_name(stage->passes.items[i]));
+    for (size_t i = 0; i < stage->passes.count; i++) {
+        const pare_pass *pass = stage->passes.items[i];
+        if (!pass->is_implied)
+            print_key(printer, "pass", pass->name);
+    }
 }
 
 static void print_option(struct printer *printer, const struct option *option)
@@ -60,6 +63,27 @@ static void print_pass(struct printer *printer, const pare_pass *pass)
         print_option(printer, pass->options.all.items[i]);
 }
 
+/* It continues the [pipeline] section, with the lowerings that the target is not to enable. */
+static void print_target(struct printer *printer, const pare_pipeline *pipeline)
+{
+    for (size_t i = 0; target_is_set(pipeline) && i < pipeline->passes.count; i++) {
+        const pare_pass *pass = pipeline->passes.items[i];
+        if (pass->is_declined && !pass->is_enabled && is_lowering_name(pass->name))
+            print_key(printer, "disable", pass->name);
+    }
+    if (pipeline->lacks.count == 0 && !pipeline->is_strict)
+        return;
+
+    if (fputs("\n[target]\n", printer->stream) == EOF)
+        printer->status = error_no_memory(printer->error);
+    for (size_t i = 0; i < pipeline->lacks.count; i++) {
+        const struct lack *lack = pipeline->lacks.items[i];
+        print_key(printer, "lacks", lack->name);
+    }
+    if (pipeline->is_strict)
+        print_key(printer, "strict", "yes");
+}
+
 static void print_pipeline(struct printer *printer, const pare_pipeline *pipeline)
 {
     if (fputs("[pipeline]\n", printer->stream) == EOF)
@@ -68,6 +92,7 @@ static void print_pipeline(struct printer *printer, const pare_pipeline *pipelin
         print_key(printer, "plugin-dir", pipeline->plugin_folders.items[i]);
     if (pipeline->distinct_dims)
         print_key(printer, "distinct-dims", "yes");
+    print_target(printer, pipeline);
     for (size_t i = 0; i < pipeline->stages.count; i++)
         print_stage(printer, pipeline->stages.items[i]);
     for (size_t i = 0; i < pipeline->passes.count; i++)

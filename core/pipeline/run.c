@@ -166,6 +166,8 @@ pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
     bool can_replay = !model->is_changed;
     pare_status status = run_stages(run, model, error);
     if (status == PARE_OK)
+        status = target_check(run, model, error);
+    if (status == PARE_OK)
         status = run_checkers(run, model, can_replay, error);
     run_end(run);
     warn_of_misread_options(run, &run->pipeline->operator_sets);

@@ -28,6 +28,11 @@ pare_status run_stages(pare_run *run, pare_model *model, pare_error **error);
 /* Keeps the engine's counts, and frees it. */
 void run_end(pare_run *run);
 
+/* target.c */
+
+/* Warns of the lacked operators that are left in the model; with `strict`, fails. */
+pare_status target_check(const pare_run *run, pare_model *model, pare_error **error);
+
 /* check.c */
 
 /* Calls the checkers of the enabled passes, while the run's engine is still there. */

@@ -52,6 +52,19 @@ static pare_status set_distinct_dims(pare_pipeline *pipeline, const struct entry
     return read_flag(entry, &pipeline->distinct_dims, error);
 }
 
+/* [target] */
+
+static pare_status add_lack(pare_pipeline *pipeline, const struct entry *entry, pare_error **error)
+{
+    return target_add_lack(pipeline, entry->value, entry->place, error);
+}
+
+static pare_status set_strict(pare_pipeline *pipeline, const struct entry *entry,
+                              pare_error **error)
+{
+    return read_flag(entry, &pipeline->is_strict, error);
+}
+
 /* [stage.NAME] */
 
 static struct stage *stage_of(pare_pipeline *pipeline, const struct entry *entry)
@@ -208,6 +221,9 @@ static const struct key {
     {"pipeline", "enable", SWITCHES, enable},
     {"pipeline", "disable", SWITCHES, disable},
     {"pipeline", "distinct-dims", OPTIONS, set_distinct_dims},
+    {"target", heading, OPTIONS, NULL},
+    {"target", "lacks", OPTIONS, add_lack},
+    {"target", "strict", OPTIONS, set_strict},
     {"stage.", heading, STAGES, define_stage},
     {"stage.", "pass", STAGES, add_to_stage},
     {"stage.", "after", STAGES, move_stage},
@@ -249,6 +265,7 @@ static pare_status refuse_heading(struct arena *arena, const struct entry *entry
     struct suggestion suggestion = {.typed = entry->section};
     const char *name = entry->section + strcspn(entry->section, ".: ");
     suggestion_consider(&suggestion, "pipeline");
+    suggestion_consider(&suggestion, "target");
     for (const struct key *key = keys; key < keys + KEY_COUNT && name[0] && name[1]; key++) {
         if (key->name != heading || !strchr(key->section, '.'))
             continue;
@@ -257,7 +274,7 @@ static pare_status refuse_heading(struct arena *arena, const struct entry *entry
             suggestion_consider(&suggestion, candidate);
     }
     return suggestion_error(&suggestion, "section",
-                            "use [pipeline], [stage.NAME], [pass.NAME] or [group.NAME]",
+                            "use [pipeline], [target], [stage.NAME], [pass.NAME] or [group.NAME]",
                             entry->place, error);
 }
 
@@ -283,7 +300,8 @@ static pare_status check_entry(struct arena *arena, const struct entry *entry, p
     const struct key *key = find_key(entry);
     if (!key)
         return entry->key ? refuse_key(arena, entry, error) : refuse_heading(arena, entry, error);
-    if (entry->key && key->name != any_key && entry->value[0] == '\0')
+    bool may_be_empty = key->name == any_key || key->apply == add_lack;
+    if (entry->key && !may_be_empty && entry->value[0] == '\0')
         return place_error(entry->place, error, "%s needs a value", entry->key);
     return PARE_OK;
 }

@@ -169,6 +169,7 @@ pare_status passes_disable(pare_pipeline *pipeline, const char *name, struct pla
         pare_pass *pass = selected.items[i];
         pass->is_enabled = false;
         pass->is_disabled = true;
+        pass->is_declined |= is_lowering_name(name) || group_find(pipeline, name);
         stages_discard(pipeline, pass);
     }
     return PARE_OK;

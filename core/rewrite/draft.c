@@ -33,6 +33,8 @@ static bool may_differ_in_model(const pare_match *m, const struct opcode *opcode
 
 const char *why_not_emit(const pare_match *m, const pare_graph *graph, const struct opcode *opcode)
 {
+    if (opcode->is_lacked)
+        return "the target lacks it";
     if (may_differ_in_model(m, opcode))
         return "the function imports another opset than the model";
     if (!opcode->function || m->pass->as_function)
@@ -47,15 +49,36 @@ const char *why_not_emit(const pare_match *m, const pare_graph *graph, const str
     return may_recurse ? "the function could come to call itself" : NULL;
 }
 
+int pare_opset_limit(const pare_match *m)
+{
+    return m->inferrer->opcodes.catalogue->opset_limit;
+}
+
+/* The opcode that a node will have when the opset has been lowered to its limit. */
+static const struct opcode *final_opcode(pare_match *m, const struct opcode *opcode)
+{
+    int limit = pare_opset_limit(m);
+    if (limit == 0 || *opcode->domain || opcode->version <= limit)
+        return opcode;
+
+    struct opcode *older = model_opcode(m->model, "", opcode->name, opcode->overload, limit);
+    catalogue_resolve(m->inferrer->opcodes.catalogue, m->model, older);
+    return older;
+}
+
+static bool takes_dtype(const struct opcode *opcode, pare_dtype dtype)
+{
+    const struct definition *definition = opcode ? opcode->definition : NULL;
+    if (!definition || !definition->limits_dtypes)
+        return definition != NULL;
+    return (unsigned)dtype < 64 && (definition->dtypes & PARE_DTYPE_BIT(dtype));
+}
+
 bool pare_can_emit(pare_match *m, const char *op, pare_dtype dtype)
 {
     const struct opcode *opcode = draft_opcode(m, m->graph, op);
-    const struct definition *definition = opcode ? opcode->definition : NULL;
-    if (!definition || why_not_emit(m, m->graph, opcode))
-        return false;
-    if (!definition->limits_dtypes)
-        return true;
-    return (unsigned)dtype < 64 && (definition->dtypes & PARE_DTYPE_BIT(dtype));
+    return takes_dtype(opcode, dtype) && !why_not_emit(m, m->graph, opcode) &&
+           takes_dtype(final_opcode(m, opcode), dtype);
 }
 
 pare_node *draft_node(pare_match *m, pare_graph *graph, pare_node *anchor, struct opcode *opcode,

@@ -1,6 +1,8 @@
 /* What a commit checks before it changes anything. */
 #include "rewrite/commit.h"
 
+#include <string.h>
+
 pare_value *final_value(pare_value *value)
 {
     while (value && value->successor)
@@ -149,6 +151,14 @@ static bool outdates_function(const pare_match *m, const pare_node *node)
     return node->input_count != original->input_count || !pare_same_operation(node, original);
 }
 
+/* A lacked node that only moves to another opset adds nothing that the model did not have. */
+static bool stays_lacked(const pare_node *node)
+{
+    const pare_node *original = node->draft->original;
+    return node->opcode->is_lacked && original && original->opcode->is_lacked &&
+           strcmp(original->opcode->name, node->opcode->name) == 0;
+}
+
 static void check_operator(pare_match *m, const pare_node *node)
 {
     const struct opcode *opcode = node->opcode;
@@ -156,7 +166,7 @@ static void check_operator(pare_match *m, const pare_node *node)
         match_obstruct(m, "opset %d has no operator %s", opcode->version, opcode->name);
 
     const char *reason = why_not_emit(m, node->graph, opcode);
-    if (reason)
+    if (reason && !stays_lacked(node))
         match_obstruct(m, "no %s can be added: %s", opcode->name, reason);
     check_operands(m, node);
 }

@@ -100,6 +100,19 @@ PARE_API bool pare_node_has_trait(const pare_node *node, pare_trait trait);
 /* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
 PARE_API pare_truth pare_node_is_random(const pare_node *node);
 
+#if PARE_ABI_VERSION >= 2
+/* The target: the runtime that the result is for. No rewrite can add an operator that it lacks.
+ * When it lacks one, or has a limit, the pipeline enables each plugin whose name starts with
+ * "lower-". Such a plugin leaves alone the nodes that are not lacked. */
+
+/* Whether the pipeline lists the node's operator as lacked, or it came after the opset limit. */
+PARE_API bool pare_node_is_lacked(const pare_node *node);
+/* Says that the target has no standard opset after this one. The lowest limit holds. */
+PARE_API void pare_limit_opset(pare_registry *r, int version);
+/* 0 when there is none. */
+PARE_API int pare_opset_limit(const pare_match *m);
+#endif
+
 PARE_END_DECLS
 
 #endif

@@ -49,6 +49,12 @@ PARE_API pare_status pare_pipeline_set(pare_pipeline *pipeline, const char *pass
 /* With true, input dims of one name are not taken to be of one size. */
 PARE_API pare_status pare_pipeline_set_distinct_dims(pare_pipeline *pipeline, bool distinct,
                                                      pare_error **error);
+#if PARE_ABI_VERSION >= 2
+/* Says that the target lacks an operator, such as "Mish" or "com.acme::Fused", as `lacks` does in
+ * a file's [target] section. */
+PARE_API pare_status pare_pipeline_add_lacked(pare_pipeline *pipeline, const char *op,
+                                              pare_error **error);
+#endif
 /* Loads and configures the enabled passes. */
 PARE_API pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error);
 

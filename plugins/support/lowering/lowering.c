@@ -1,0 +1,127 @@
+#include "support/lowering/lowering.h"
+
+#include "support/graph/draft.h"
+#include "support/sizes/reshape-target.h"
+
+/* Before it, broadcasting had another form. */
+enum { OLDEST_OPSET = 7 };
+
+static pare_status lower_if_lacked(pare_match *m, void *data)
+{
+    lowering_fn *const *lower = data;
+    const pare_node *node = pare_root(m);
+    pare_value *x = pare_node_input(node, 0);
+    if (!pare_node_is_lacked(node))
+        return pare_reject(m, "the target has this operator");
+    if (pare_node_opset(node) < OLDEST_OPSET)
+        return pare_reject(m, "only opsets from %d on are lowered", OLDEST_OPSET);
+    if (pare_value_dtype(x) == PARE_UNDEFINED)
+        return pare_reject(m, "the element type is not known");
+
+    pare_bind(m, "x", x);
+    return (*lower)(m, node, pare_value_dtype(x));
+}
+
+pare_status add_lowering(pare_registry *r, const char *operators, lowering_fn *lower)
+{
+    lowering_fn **data = pare_registry_alloc(r, sizeof *data);
+    if (!data)
+        return PARE_FAILED;
+    *data = lower;
+    return pare_add_node_rule(r, operators, lower_if_lacked, data);
+}
+
+pare_value *emit_value(pare_match *m, const char *text)
+{
+    return pare_node_output(pare_emit(m, text), 0);
+}
+
+void bind_number(pare_match *m, const char *name, pare_dtype dtype, double number)
+{
+    pare_bind(m, name, pare_new_scalar(m, dtype, number));
+}
+
+void replace_output(pare_match *m, size_t index, pare_value *replacement)
+{
+    pare_value *old = pare_node_output(pare_root(m), index);
+    if (old)
+        pare_replace(m, old, replacement);
+}
+
+pare_value *draft_cast(pare_match *m, pare_value *value, pare_dtype from, pare_dtype to)
+{
+    if (from == to)
+        return value;
+    pare_node *cast = pare_new_node(m, "Cast", &value, 1, 1);
+    pare_set_int(cast, "to", to);
+    return pare_node_output(cast, 0);
+}
+
+static pare_value *draft_size_at(pare_match *m, pare_value *value, pare_value *index)
+{
+    return draft_gather(m, pare_node_output(pare_new_node(m, "Shape", &value, 1, 1), 0), index, 0);
+}
+
+pare_value *draft_size(pare_match *m, pare_value *value, int64_t axis)
+{
+    int64_t size;
+    if (pare_dim_is_constant(pare_value_dim(value, axis), &size))
+        return pare_new_scalar(m, PARE_INT64, (double)size);
+    return draft_size_at(m, value, pare_new_scalar(m, PARE_INT64, (double)axis));
+}
+
+pare_value *draft_size_list(pare_match *m, pare_value *value, int64_t axis)
+{
+    int64_t size;
+    if (pare_dim_is_constant(pare_value_dim(value, axis), &size))
+        return pare_new_ints(m, &size, 1);
+    return draft_size_at(m, value, pare_new_ints(m, &axis, 1));
+}
+
+pare_value *draft_on_axes(pare_match *m, const char *op, pare_value *value, const int64_t *axes,
+                          size_t count)
+{
+    pare_node *node = pare_new_node(m, op, &value, 1, 1);
+    if (count > 0)
+        pare_set_operand_ints(node, "axes", axes, count);
+    return pare_node_output(node, 0);
+}
+
+pare_value *draft_reshape_to_sizes(pare_match *m, pare_value *value, pare_value *sizes)
+{
+    pare_value *result = draft_binary(m, "Reshape", value, sizes);
+    pare_node *reshape = pare_value_producer(result);
+    if (pare_node_opset(reshape) >= OPSET_WITH_ALLOWZERO)
+        pare_set_int(reshape, "allowzero", 1);
+    return result;
+}
+
+pare_value *draft_ramp(pare_match *m, pare_dtype dtype, double alpha, double beta)
+{
+    bind_number(m, "alpha", dtype, alpha);
+    bind_number(m, "beta", dtype, beta);
+    pare_node *clip = pare_emit(m, "ramp = Clip(Add(Mul(x, alpha), beta))");
+    pare_set_operand_number(clip, "min", dtype, 0);
+    pare_set_operand_number(clip, "max", dtype, 1);
+    return pare_node_output(clip, 0);
+}
+
+/* An entry of a Reshape's target. */
+static int64_t size_or_rest(pare_dim dim)
+{
+    int64_t size;
+    return pare_dim_is_constant(dim, &size) && size > 0 ? size : -1;
+}
+
+pare_value *draft_heads(pare_match *m, pare_value *value, int64_t heads)
+{
+    pare_dim size = pare_dim_floor_div(pare_value_dim(value, 2), pare_dim_of(heads));
+    int64_t target[] = {0, 0, heads, size_or_rest(size)};
+    return draft_binary(m, "Reshape", value, pare_new_ints(m, target, 4));
+}
+
+pare_value *draft_joined_heads(pare_match *m, pare_value *value, pare_dim size)
+{
+    int64_t target[] = {0, 0, size_or_rest(size)};
+    return draft_binary(m, "Reshape", value, pare_new_ints(m, target, 3));
+}
