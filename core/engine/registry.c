@@ -39,7 +39,7 @@ static pare_status add_pattern_rule(pare_registry *r, const struct pattern *patt
                                     void *data)
 {
     const struct statement *root = pattern->statements.items[pattern->statements.count - 1];
-    struct rule rule = {r, pattern, root->operators, callback, data, replacement};
+    struct rule rule = {r, pattern, root->operators, callback, data, replacement, .traits = 0};
     return push_copy(r, &r->rules, &rule, sizeof rule);
 }
 
@@ -82,9 +82,15 @@ const char *pare_text_error(const pare_registry *r, size_t *line, size_t *column
 pare_status pare_add_node_rule(pare_registry *r, const char *operators, pare_rule_fn *rule,
                                void *data)
 {
-    struct rule added = {r,    NULL, operators ? arena_text(r->arena, operators) : NULL,
-                         rule, data, NULL};
+    struct rule added = {.pass = r, .callback = rule, .data = data};
+    added.operators = operators ? arena_text(r->arena, operators) : NULL;
     return push_copy(r, &r->rules, &added, sizeof added);
+}
+
+pare_status pare_add_trait_rule(pare_registry *r, unsigned traits, pare_rule_fn *rule, void *data)
+{
+    struct rule added = {.pass = r, .callback = rule, .data = data, .traits = traits};
+    return traits ? push_copy(r, &r->rules, &added, sizeof added) : PARE_OK;
 }
 
 pare_status pare_add_graph_pass(pare_registry *r, pare_graph_fn *pass, void *data)

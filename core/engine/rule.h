@@ -11,6 +11,7 @@ struct rule {
     pare_rule_fn *callback;
     void *data;
     const struct pattern *replacement; /* NULL unless pare_add_replacement made the rule */
+    unsigned traits;                   /* if not 0, the root has one of them */
 };
 
 struct walker {

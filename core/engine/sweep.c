@@ -13,6 +13,13 @@ bool sweep_must_stop(const struct sweeper *sweeper)
            ledger->rewrite_count >= ledger->settings.stop_after;
 }
 
+static bool can_be_root(const struct opcode *opcode, const struct rule *rule)
+{
+    if (rule->traits)
+        return opcode->definition && (opcode->definition->traits & rule->traits);
+    return !rule->operators || opcode_is(opcode, rule->operators);
+}
+
 /* The rules whose root can be this operator, in the pipeline's order. */
 static const struct list *rules_for(struct sweeper *sweeper, struct opcode *opcode)
 {
@@ -23,7 +30,7 @@ static const struct list *rules_for(struct sweeper *sweeper, struct opcode *opco
     opcode->rules.count = 0;
     for (size_t i = 0; i < sweeper->rules.count; i++) {
         struct rule *rule = sweeper->rules.items[i];
-        if (!rule->operators || opcode_is(opcode, rule->operators))
+        if (can_be_root(opcode, rule))
             list_push(&opcode->rules, &sweeper->match.model->arena, rule);
     }
     return &opcode->rules;
@@ -32,10 +39,11 @@ static const struct list *rules_for(struct sweeper *sweeper, struct opcode *opco
 static void try_rule(pare_match *m, const struct rule *rule, pare_node *node)
 {
     pare_status status = PARE_OK;
+    bool takes_every_node = !rule->operators && !rule->traits;
     match_begin(m, rule->pass, node->graph, node);
     if (rule->pattern)
         match_pattern(m, rule);
-    else if (!rule->operators || !pare_node_is_opaque(node))
+    else if (takes_every_node || !pare_node_is_opaque(node))
         status = rule->callback(m, rule->data);
     match_end(m, status);
 }

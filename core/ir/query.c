@@ -48,6 +48,15 @@ pare_node *pare_child(const pare_node *node, const char *operators)
     return first;
 }
 
+bool pare_node_is_used(const pare_node *node)
+{
+    for (size_t i = 0; i < pare_node_output_count(node); i++) {
+        if (pare_value_use_count(node->outputs[i]) > 0)
+            return true;
+    }
+    return false;
+}
+
 pare_node *pare_only_user(const pare_value *value)
 {
     pare_node *user = pare_value_use_count(value) == 1 ? value->uses->node : NULL;

@@ -76,6 +76,10 @@ pare_operator *pare_add_operator(pare_registry *r, const char *domain, const cha
 
 void pare_operator_add_traits(pare_operator *op, unsigned traits)
 {
+    if (traits & PARE_QUANTIZED_KERNEL)
+        traits |= PARE_QUANTIZATION;
+    if (traits & PARE_RESHAPES)
+        traits |= PARE_MOVES_ELEMENTS;
     if (op)
         op->definition.traits |= traits;
 }

@@ -22,6 +22,11 @@ bool pare_node_has_trait(const pare_node *node, pare_trait trait)
     return definition && (definition->traits & trait);
 }
 
+uint64_t pare_node_dtypes(const pare_node *node)
+{
+    return pare_node_is_defined(node) ? node->opcode->definition->dtypes : 0;
+}
+
 static pare_truth either(pare_truth a, pare_truth b)
 {
     if (a == PARE_YES || b == PARE_YES)

@@ -107,10 +107,9 @@ pare_value *draft_output(pare_node *node, size_t index, const char *proposal)
     return value;
 }
 
-pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *inputs,
-                         size_t input_count, size_t output_count)
+static pare_node *draft_at_root(pare_match *m, struct opcode *opcode, pare_value *const *inputs,
+                                size_t input_count, size_t output_count)
 {
-    struct opcode *opcode = draft_opcode(m, m->graph, op);
     pare_node *node = draft_node(m, m->graph, m->root, opcode, input_count, output_count);
     if (!node)
         return NULL;
@@ -119,6 +118,30 @@ pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *input
     for (size_t i = 0; i < output_count; i++)
         draft_output(node, i, opcode->name);
     return node;
+}
+
+pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *inputs,
+                         size_t input_count, size_t output_count)
+{
+    return draft_at_root(m, draft_opcode(m, m->graph, op), inputs, input_count, output_count);
+}
+
+pare_node *pare_copy_node(pare_match *m, const pare_node *node, pare_value *const *inputs,
+                          size_t input_count, size_t output_count)
+{
+    if (!node) {
+        match_obstruct(m, "there is no node to copy");
+        return NULL;
+    }
+
+    struct opcode *opcode = draft_opcode_like(m, m->graph, node->opcode);
+    pare_node *copy = draft_at_root(m, opcode, inputs, input_count, output_count);
+    pare_copy_attributes(copy, node);
+    if (copy && *pare_node_name(node)) {
+        copy->name = node->name;
+        copy->name_is_new = true;
+    }
+    return copy;
 }
 
 static pare_node *earlier_edit(const pare_node *node)

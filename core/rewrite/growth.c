@@ -62,6 +62,11 @@ static size_t release_inputs(pare_match *m, struct list *leaving, struct list *k
     return freed;
 }
 
+size_t pare_max_growth(const pare_match *m)
+{
+    return m->pass->max_growth;
+}
+
 size_t growth_of_changes(pare_match *m)
 {
     const struct changes *changes = &m->changes;

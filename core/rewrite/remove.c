@@ -58,20 +58,11 @@ static void remove_graph(pare_match *m, pare_graph *graph, struct list *nodes)
         remove_initializer(m, graph->first_initializer);
 }
 
-static bool is_unused(const pare_node *node)
-{
-    for (size_t i = 0; i < node->output_count; i++) {
-        if (pare_value_use_count(node->outputs[i]) > 0)
-            return false;
-    }
-    return true;
-}
-
 void remove_unused(pare_match *m, struct list *nodes, const struct list *constants)
 {
     while (nodes->count > 0) {
         pare_node *node = list_pop(nodes);
-        if (!node->is_removed && is_unused(node))
+        if (!node->is_removed && !pare_node_is_used(node))
             remove_node(m, node, nodes);
     }
     for (size_t i = 0; i < constants->count; i++)

@@ -271,10 +271,7 @@ static const char *check_ports(pare_match *m)
 /* False when the value is unused, and its node stays for the sake of another output. */
 static bool is_worth_replacing(const pare_value *old)
 {
-    size_t uses = 0;
-    for (size_t i = 0; i < pare_node_output_count(old->producer); i++)
-        uses += pare_value_use_count(old->producer->outputs[i]);
-    return old->use_count > 0 || uses == 0;
+    return old->use_count > 0 || !pare_node_is_used(old->producer);
 }
 
 static bool asks_for_nothing(const struct changes *changes)

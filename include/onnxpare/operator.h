@@ -23,18 +23,31 @@ PARE_API pare_operator *pare_extend_operator(pare_registry *r, const char *domai
 typedef enum pare_trait {
     PARE_COMMUTATIVE = 1, /* its two inputs may change places */
     PARE_RANDOM = 2,
-    PARE_ELEMENTWISE = 4, /* an output element depends only on the inputs' elements at its
-                           * place, after broadcasting */
-    PARE_QUANTIZATION = 8 /* runtimes look for it beside other nodes: never fold it */
+    PARE_ELEMENTWISE = 4,  /* an output element depends only on the inputs' elements at its
+                            * place, after broadcasting */
+    PARE_QUANTIZATION = 8, /* runtimes look for it beside other nodes: never fold it, merge it with
+                            * a twin, or part it from those nodes */
+#if PARE_ABI_VERSION >= 2
+    /* A PARE_QUANTIZATION operator that is no Q or DQ, but does its own work, as ConvInteger does.
+     * It is not folded, but twins are merged and its neighbours may change. */
+    PARE_QUANTIZED_KERNEL = 16,
+    /* Each element of each output is one of the first input. The other inputs only say which. */
+    PARE_MOVES_ELEMENTS = 32,
+    /* A PARE_MOVES_ELEMENTS operator whose one output has all the elements, in the same order. */
+    PARE_RESHAPES = 64,
+    /* It reads the shape of its one input, but neither the elements nor their type. */
+    PARE_READS_SHAPE = 128,
+#endif
 } pare_trait;
 
-/* `traits` is a sum of pare_trait. */
+/* `traits` is a sum of pare_trait. A trait brings along the one that it is a kind of. */
 PARE_API void pare_operator_add_traits(pare_operator *op, unsigned traits);
 /* Attribute defaults, such as `alpha = 1.0, mode = "constant", axes = [0, 2]`. */
 PARE_API void pare_operator_add_defaults(pare_operator *op, const char *text);
 /* Says that in these opsets the operand `name` is an input, not an attribute. */
 PARE_API void pare_operator_add_operand(pare_operator *op, const char *name, size_t input);
-/* The element types, as PARE_DTYPE_BIT, for which pare_can_emit says yes. By default, all. */
+/* The element types, as PARE_DTYPE_BIT, for which pare_can_emit says yes. By default, all.
+ * `--dtype` converts a vendor's operator only if this names both float and float16. */
 PARE_API void pare_operator_set_dtypes(pare_operator *op, uint64_t dtypes);
 
 /* For an operator that is random only for some nodes. */
@@ -97,6 +110,10 @@ PARE_API bool pare_node_is_defined(const pare_node *node);
 PARE_API bool pare_node_is_inferred(const pare_node *node);
 /* False for an opaque node. */
 PARE_API bool pare_node_has_trait(const pare_node *node, pare_trait trait);
+#if PARE_ABI_VERSION >= 2
+/* What pare_operator_set_dtypes has said of the node's operator; 0 when it was not called. */
+PARE_API uint64_t pare_node_dtypes(const pare_node *node);
+#endif
 /* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
 PARE_API pare_truth pare_node_is_random(const pare_node *node);
 

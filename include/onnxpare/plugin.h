@@ -57,6 +57,11 @@ PARE_API const char *pare_text_error(const pare_registry *r, size_t *line, size_
  * With NULL, it gets every node, also opaque ones. */
 PARE_API pare_status pare_add_node_rule(pare_registry *r, const char *operators, pare_rule_fn *rule,
                                         void *data);
+#if PARE_ABI_VERSION >= 2
+/* The same for each node that has any of `traits`, which is a sum of pare_trait. */
+PARE_API pare_status pare_add_trait_rule(pare_registry *r, unsigned traits, pare_rule_fn *rule,
+                                         void *data);
+#endif
 
 /* Passes that walk by hand. They may make any number of rewrites with the one match.
  * They return PARE_FAILED to stop the run; any other status goes on. */

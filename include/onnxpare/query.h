@@ -16,6 +16,10 @@ PARE_API pare_node *pare_parent_path(const pare_node *node, const char *path, pa
 PARE_API pare_node *pare_child(const pare_node *node, const char *operators);
 /* The node that makes the only use of the value, if it is in the value's graph. */
 PARE_API pare_node *pare_only_user(const pare_value *value);
+#if PARE_ABI_VERSION >= 2
+/* Whether a node reads any of its outputs, or a graph returns one. */
+PARE_API bool pare_node_is_used(const pare_node *node);
+#endif
 /* Whether the nodes share a graph, none is opaque, and only the last has outputs that are used
  * outside them. */
 PARE_API bool pare_safe_to_fuse(pare_node *const *nodes, size_t count);

@@ -37,6 +37,10 @@ PARE_API void pare_note(pare_match *m, const char *format, ...) PARE_PRINTF(2, 3
 
 PARE_API pare_model *pare_match_model(const pare_match *m);
 PARE_API const pare_options *pare_match_options(const pare_match *m);
+#if PARE_ABI_VERSION >= 2
+/* The pass's `max-growth` in bytes; SIZE_MAX when there is no limit. */
+PARE_API size_t pare_max_growth(const pare_match *m);
+#endif
 /* The node that the rewrite is about. Drafts go just before it. */
 PARE_API pare_node *pare_root(const pare_match *m);
 /* Makes `node` the root. Drafts made earlier keep their places. */
@@ -65,6 +69,12 @@ PARE_API pare_node *pare_emit(pare_match *m, const char *text);
 /* Drafts one node; `op` is "Relu" or "com.acme::Fused". */
 PARE_API pare_node *pare_new_node(pare_match *m, const char *op, pare_value *const *inputs,
                                   size_t input_count, size_t output_count);
+#if PARE_ABI_VERSION >= 2
+/* The same, with the domain, operator, attributes and name of `node`, which must have no subgraph.
+ * The copy replaces nothing. If `node` stays, the copy's name gets a number. */
+PARE_API pare_node *pare_copy_node(pare_match *m, const pare_node *node, pare_value *const *inputs,
+                                   size_t input_count, size_t output_count);
+#endif
 /* Drafts a copy of `node` in its place, to be edited. Its outputs replace the node's, except
  * where pare_replace says otherwise. It takes over the node's name and subgraphs. A second call
  * gives the same draft, as long as that still replaces an output. */

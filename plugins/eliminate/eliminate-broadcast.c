@@ -59,11 +59,14 @@ static bool ends_as_before(const struct narrowed *shape, int count)
     return shape->rank >= count;
 }
 
-/* A PRelu's input must stay as large as its slope. */
+/* A PRelu's input must stay as large as its slope, and a vendor's operator may be like it. */
 static bool broadcasts(const pare_node *node)
 {
-    return pare_node_has_trait(node, PARE_ELEMENTWISE) && !pare_node_is(node, "PRelu") &&
-           pare_node_opset(node) >= OPSET_WHERE_ALL_BROADCAST;
+    if (!is_movable_elementwise(node))
+        return false;
+    if (pare_node_domain(node)[0] != '\0')
+        return pare_node_input_count(node) == 1;
+    return !pare_node_is(node, "PRelu") && pare_node_opset(node) >= OPSET_WHERE_ALL_BROADCAST;
 }
 
 /* False when the node does not broadcast, or its result cannot be worked out. */

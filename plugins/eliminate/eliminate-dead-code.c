@@ -9,12 +9,7 @@
 
 static bool is_dead(const pare_node *node)
 {
-    size_t count = pare_node_output_count(node);
-    for (size_t i = 0; i < count; i++) {
-        if (pare_value_use_count(pare_node_output(node, i)) > 0)
-            return false;
-    }
-    return count > 0;
+    return pare_node_output_count(node) > 0 && !pare_node_is_used(node);
 }
 
 /* Before IR 4, constants are listed as inputs too. */

@@ -16,14 +16,14 @@ static pare_status eliminate(pare_match *m, void *data)
     for (int length = 0; node && length < LONGEST_RUN; length++) {
         if (pare_same_shape(pare_node_input(node, 0), result))
             return pare_commit_as(m, pare_node_input(node, 0));
-        node = pare_parent(node, 0, RESHAPES);
+        node = reshape_before(node);
     }
     return pare_reject(m, "the shape is not provably that of the input");
 }
 
 static pare_status init(pare_registry *r)
 {
-    return pare_add_node_rule(r, RESHAPES, eliminate, NULL);
+    return pare_add_trait_rule(r, PARE_RESHAPES, eliminate, NULL);
 }
 
 PARE_PLUGIN("eliminate-reshape", "Remove reshapes that give back the shape they were given", init);

@@ -31,10 +31,7 @@ static bool is_only_read_by(const pare_value *value, const pare_node *node)
 /* The results may take max-growth, and the room of the inputs that go with the node. */
 static size_t budget_for(pare_match *m, const pare_node *node)
 {
-    size_t budget = pare_option_size(pare_match_options(m), "max-growth");
-    if (budget == 0)
-        return SIZE_MAX;
-
+    size_t budget = pare_max_growth(m);
     struct map seen = {0};
     for (size_t i = 0; i < pare_node_input_count(node); i++) {
         pare_value *input = pare_node_input(node, i);
@@ -46,15 +43,6 @@ static size_t budget_for(pare_match *m, const pare_node *node)
         budget = freed > SIZE_MAX - budget ? SIZE_MAX : budget + freed;
     }
     return budget;
-}
-
-static bool is_used(const pare_node *node)
-{
-    for (size_t i = 0; i < pare_node_output_count(node); i++) {
-        if (pare_value_use_count(pare_node_output(node, i)) > 0)
-            return true;
-    }
-    return false;
 }
 
 static pare_status fold(pare_match *m, void *data)
@@ -69,7 +57,7 @@ static pare_status fold(pare_match *m, void *data)
         return pare_reject(m, "runtimes look for quantization operators, so they stay");
     if (pare_node_is_random(node) != PARE_NO)
         return pare_reject(m, "the node may be random");
-    if (!is_used(node))
+    if (!pare_node_is_used(node))
         return pare_reject(m, "nothing uses the node");
 
     size_t count = pare_node_output_count(node);

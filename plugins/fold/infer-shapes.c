@@ -8,18 +8,19 @@
  * from different inputs never get the same list of names.
  */
 #include "fold/shapes/dim-names.h"
+#include "support/graph/dependence.h"
 
 struct writer {
     pare_match *m;
     struct dim_names names;
-    struct map shapes; /* of struct shared_shape */
-    uint64_t *sources; /* for each value, a bit for each dynamic input that it is computed from */
+    struct map shapes;            /* of struct shared_shape */
+    struct dependence dependence; /* on the dynamic inputs */
     bool has_changes;
 };
 
 struct shared_shape {
     const pare_type *shape;
-    uint64_t sources; /* those that all values of this shape have in common */
+    const struct input_set *sources; /* those that all values of this shape have in common */
 };
 
 static bool is_dynamic(const pare_type *type)
@@ -65,18 +66,19 @@ static bool has_shape(const void *item, const void *key)
 /* 0 when the value may share its names with the earlier ones of its shape. */
 static uint64_t variant_of(struct writer *w, const pare_value *value)
 {
-    uint64_t sources = w->sources[pare_value_id(value)];
-    if (sources == 0 || pare_value_rank(value) < 0 || !is_dynamic(pare_value_type(value)))
+    const struct input_set *sources = dependence_of(&w->dependence, value);
+    if (!sources || pare_value_rank(value) < 0 || !is_dynamic(pare_value_type(value)))
         return 0;
 
     const pare_type *shape = pare_tensor_type(pare_match_model(w->m), PARE_UNDEFINED,
                                               pare_value_rank(value), pare_value_dims(value));
     uint64_t hash = map_hash_pointer(0, shape);
     struct shared_shape *shared = map_find(&w->shapes, hash, has_shape, shape);
-    if (shared && (shared->sources & sources) == 0)
-        return sources;
     if (shared) {
-        shared->sources &= sources;
+        sources = dependence_in_common(&w->dependence, shared->sources, value);
+        if (!sources)
+            return dependence_hash(&w->dependence, value) | 1;
+        shared->sources = sources;
     } else if ((shared = pare_scratch(w->m, 1, sizeof *shared))) {
         *shared = (struct shared_shape){shape, sources};
         map_add(w->m, &w->shapes, hash, shared);
@@ -169,11 +171,11 @@ static void declare(struct writer *w, pare_value *value)
 }
 
 /* A stale declaration would contradict what is written for the values that follow from it. */
-static void write_body_inputs(struct writer *w, const pare_graph *body, uint64_t sources)
+static void write_body_inputs(struct writer *w, const pare_graph *body)
 {
+    dependence_add_inputs(&w->dependence, body);
     for (size_t i = 0; i < pare_graph_input_count(body); i++) {
         pare_value *input = pare_graph_input(body, i);
-        w->sources[pare_value_id(input)] = sources;
         if (is_refuted(input)) {
             pare_declare(w->m, input, output_type(w, input));
             w->has_changes = true;
@@ -181,31 +183,22 @@ static void write_body_inputs(struct writer *w, const pare_graph *body, uint64_t
     }
 }
 
-static uint64_t write_graph(struct writer *w, pare_graph *graph);
+static void write_graph(struct writer *w, pare_graph *graph);
 
 static void write_node(struct writer *w, const pare_node *node)
 {
-    uint64_t sources = 0;
-    for (size_t i = 0; i < pare_node_input_count(node); i++) {
-        if (pare_node_input(node, i))
-            sources |= w->sources[pare_value_id(pare_node_input(node, i))];
-    }
     for (size_t i = 0; i < pare_node_subgraph_count(node); i++) {
-        pare_graph *body = pare_node_subgraph(node, i);
-        write_body_inputs(w, body, sources);
-        sources |= write_graph(w, body);
+        write_body_inputs(w, pare_node_subgraph(node, i));
+        write_graph(w, pare_node_subgraph(node, i));
     }
+    dependence_add_node(&w->dependence, node);
     for (size_t i = 0; i < pare_node_output_count(node); i++) {
-        pare_value *output = pare_node_output(node, i);
-        if (output) {
-            w->sources[pare_value_id(output)] = sources;
-            declare(w, output);
-        }
+        if (pare_node_output(node, i))
+            declare(w, pare_node_output(node, i));
     }
 }
 
-/* Returns the sources of the graph's outputs. */
-static uint64_t write_graph(struct writer *w, pare_graph *graph)
+static void write_graph(struct writer *w, pare_graph *graph)
 {
     for (pare_value *value = pare_first_initializer(graph); value;
          value = pare_next_initializer(value)) {
@@ -214,26 +207,16 @@ static uint64_t write_graph(struct writer *w, pare_graph *graph)
     }
     for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node))
         write_node(w, node);
-
-    uint64_t sources = 0;
-    for (size_t i = 0; i < pare_graph_output_count(graph); i++)
-        sources |= w->sources[pare_value_id(pare_graph_output(graph, i))];
-    return sources;
 }
 
 static pare_status write_shapes(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct writer w = {.m = m, .names = {.m = m}};
-    w.sources = pare_scratch(m, pare_model_value_limit(pare_match_model(m)), sizeof *w.sources);
-    if (!w.sources)
-        return PARE_FAILED;
-
-    unsigned bit = 0;
+    struct writer w = {.m = m, .names = {.m = m}, .dependence = {.m = m}};
     for (size_t i = 0; i < pare_graph_input_count(graph); i++) {
         const pare_value *input = pare_graph_input(graph, i);
         if (is_dynamic(pare_value_type(input)))
-            w.sources[pare_value_id(input)] = UINT64_C(1) << (bit++ % 64);
+            dependence_add_input(&w.dependence, input);
     }
     pare_walk_graph(graph, reserve_names, &w);
     write_graph(&w, graph);

@@ -9,7 +9,6 @@
 #include "support/graph/readers.h"
 #include "support/layers/activation.h"
 
-static const char MOVES[] = "Transpose|Reshape";
 enum { MAX_MOVES = 3 };
 
 /* A value, and the factor that is applied to it if there is one. */
@@ -18,6 +17,11 @@ struct side {
     pare_value *scaled; /* NULL without a factor */
     double factor;
 };
+
+static bool only_reorders(const pare_node *node)
+{
+    return pare_node_is(node, "Transpose") || pare_node_has_trait(node, PARE_RESHAPES);
+}
 
 static bool read_factor(pare_value *value, struct side *side)
 {
@@ -36,7 +40,7 @@ static struct side side_of(pare_value *operand)
     pare_value *value = operand;
     for (int i = 0; i <= MAX_MOVES && only_reader(value) && !read_factor(value, &side); i++) {
         const pare_node *node = pare_value_producer(value);
-        value = pare_node_is(node, MOVES) ? pare_node_input(node, 0) : NULL;
+        value = only_reorders(node) ? pare_node_input(node, 0) : NULL;
     }
     return side;
 }
@@ -45,7 +49,7 @@ static struct side side_of(pare_value *operand)
 static const pare_node *product_after(const pare_value *value)
 {
     const pare_node *reader = only_reader(value);
-    for (int i = 0; i < MAX_MOVES && pare_node_is(reader, MOVES); i++)
+    for (int i = 0; i < MAX_MOVES && only_reorders(reader); i++)
         reader = only_reader(pare_node_output(reader, 0));
     return pare_node_is(reader, "MatMul") ? reader : NULL;
 }

@@ -4,7 +4,6 @@
  * a constant along a last axis that stays. Only the second reshape is then needed.
  */
 #include "support/graph/broadcast.h"
-#include "support/graph/draft.h"
 #include "support/sizes/reshape-target.h"
 
 enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3 };
@@ -12,9 +11,8 @@ enum { MAX_BETWEEN = 8, MAX_OPERANDS = 3 };
 /* The one input that is not constant, of an elementwise node whose result only one node reads. */
 static pare_value *variable_input(const pare_node *node)
 {
-    if (!pare_node_has_trait(node, PARE_ELEMENTWISE) || pare_node_domain(node)[0] != '\0' ||
-        pare_node_opset(node) < FIRST_BROADCASTING_OPSET || pare_node_output_count(node) != 1 ||
-        pare_node_input_count(node) > MAX_OPERANDS || !pare_only_user(pare_node_output(node, 0)))
+    if (!is_movable_elementwise(node) || pare_node_input_count(node) > MAX_OPERANDS ||
+        !pare_only_user(pare_node_output(node, 0)))
         return NULL;
 
     pare_value *variable = NULL;
@@ -53,7 +51,7 @@ static pare_value *draft_on(pare_match *m, const pare_node *node, pare_value *va
                                             pare_node_output(reshape, 0)))
             return NULL;
     }
-    return pare_node_output(draft_copy(m, node, operands), 0);
+    return pare_node_output(pare_copy_node(m, node, operands, pare_node_input_count(node), 1), 0);
 }
 
 static pare_status merge(pare_match *m, void *data)
@@ -66,7 +64,8 @@ static pare_status merge(pare_match *m, void *data)
         between[count++] = first;
         first = pare_value_producer(variable_input(first));
     }
-    if (count == 0 || !pare_node_is(first, RESHAPES) || !pare_only_user(pare_node_output(first, 0)))
+    if (count == 0 || !pare_node_has_trait(first, PARE_RESHAPES) ||
+        !pare_only_user(pare_node_output(first, 0)))
         return pare_reject(m, "an unshared run of elementwise nodes must lead back to a reshape");
 
     struct target target;
@@ -81,17 +80,12 @@ static pare_status merge(pare_match *m, void *data)
         value = draft_on(m, between[--count], value, first);
     if (!value)
         return pare_reject(m, "a constant between the reshapes depends on their shape");
-    if (pare_same_shape(x, y))
-        return pare_commit_as(m, value);
-
-    pare_node *reshape = pare_new_node(m, "Reshape", &value, 1, 1);
-    target_apply(reshape, value, &target);
-    return pare_commit_as(m, pare_node_output(reshape, 0));
+    return pare_commit_as(m, pare_same_shape(x, y) ? value : draft_reshape(m, value, &target));
 }
 
 static pare_status init(pare_registry *r)
 {
-    return pare_add_node_rule(r, RESHAPES, merge, NULL);
+    return pare_add_trait_rule(r, PARE_RESHAPES, merge, NULL);
 }
 
 PARE_PLUGIN("merge-distant-reshapes", "Join reshapes across elementwise operators", init);

@@ -6,7 +6,6 @@
  * that is repeated and then reshaped or expanded can be repeated to its last shape at once.
  */
 #include "support/graph/broadcast.h"
-#include "support/graph/draft.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -42,9 +41,8 @@ static const char *find_obstacle(pare_match *m, const pare_value *filled)
 {
     const pare_node *user = pare_only_user(filled);
     size_t count = pare_node_input_count(user);
-    if (!pare_node_has_trait(user, PARE_ELEMENTWISE) || pare_node_output_count(user) != 1 ||
-        count > MAX_OPERANDS || pare_node_domain(user)[0] != '\0')
-        return "the only user must be a standard elementwise operator";
+    if (!is_movable_elementwise(user) || count > MAX_OPERANDS)
+        return "the only user must be an elementwise operator";
     if (!shapes_result(user, pare_use_index(pare_first_use(filled))))
         return "the user's result does not take its shape from this operand";
     if (may_divide_by_zero(user))
@@ -70,7 +68,7 @@ static pare_value *draft_user(pare_match *m, const pare_value *filled, pare_valu
         operands[i] = pare_node_input(user, i) == filled ? number : pare_node_input(user, i);
 
     pare_focus(m, user);
-    return pare_node_output(draft_copy(m, user, operands), 0);
+    return pare_node_output(pare_copy_node(m, user, operands, count, 1), 0);
 }
 
 /* A run of such users is taken in one step, however long it is. */

@@ -13,7 +13,7 @@ static bool feeds_only_reshapes(const pare_value *value)
         return false;
 
     for (const pare_use *use = pare_first_use(value); use; use = pare_next_use(use)) {
-        if (!pare_node_is(pare_use_node(use), RESHAPES) || pare_use_index(use) != 0)
+        if (!pare_node_has_trait(pare_use_node(use), PARE_RESHAPES) || pare_use_index(use) != 0)
             return false;
     }
     return true;
@@ -53,30 +53,28 @@ static pare_status keep_target(pare_match *m, pare_value *x, const pare_value *m
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
-    pare_value *x = pare_bound(m, "x");
-    const pare_value *middle = pare_bound(m, "middle");
+    const pare_node *first = reshape_before(pare_root(m));
+    pare_value *x = pare_node_input(first, 0);
+    if (!x)
+        return pare_reject(m, "the input does not come from a reshape");
+    const pare_value *middle = pare_node_output(first, 0);
     if (!feeds_only_reshapes(middle))
         return pare_reject(m, "the first result is also used in another way");
 
     struct target target;
-    const char *obstacle = target_between(x, pare_bound(m, "y"), &target);
+    const char *obstacle = target_between(x, pare_node_output(pare_root(m), 0), &target);
     if (obstacle && pare_node_is(pare_root(m), "Reshape"))
         return keep_target(m, x, middle);
     if (obstacle)
         return pare_reject(m, "%s", obstacle);
     if (!pare_can_emit(m, "Reshape", pare_value_dtype(x)))
         return pare_reject(m, "runtimes have no Reshape for this element type");
-
-    target_apply(pare_emit(m, "y = Reshape(x)"), x, &target);
-    return pare_commit(m);
+    return pare_commit_as(m, draft_reshape(m, x, &target));
 }
 
 static pare_status init(pare_registry *r)
 {
-    return pare_add_rule(r,
-                         "middle! = " RESHAPES "(x, _?)\n"
-                         "y = " RESHAPES "(middle, _?)",
-                         merge, NULL);
+    return pare_add_trait_rule(r, PARE_RESHAPES, merge, NULL);
 }
 
 PARE_PLUGIN("merge-reshapes", "Merge Reshape, Flatten, Squeeze and Unsqueeze in a row", init);

@@ -9,26 +9,11 @@
 
 enum { MAX_CHAIN = 8 };
 
-static const char MOVERS[] = "Transpose|" RESHAPES;
-
 /* What would go with the root, and so what its replacement must undercut. */
 struct budget {
     int nodes;
     bool has_transpose;
 };
-
-struct shape {
-    int rank;
-    pare_dim dims[PARE_MAX_RANK];
-};
-
-static struct shape shape_of(const pare_value *value, const struct permutation *permutation)
-{
-    struct shape shape = {.rank = pare_value_rank(value)};
-    for (int i = 0; i < shape.rank; i++)
-        shape.dims[i] = pare_value_dim(value, permutation ? permutation->axes[i] : i);
-    return shape;
-}
 
 static bool shapes_equal(const struct shape *a, const struct shape *b)
 {
@@ -39,32 +24,13 @@ static bool shapes_equal(const struct shape *a, const struct shape *b)
     return a->rank == b->rank;
 }
 
-/* A constant target. It has a -1 only where no other size can be 0, which would leave that open. */
-static bool find_target(const struct shape *from, const struct shape *to, int64_t *target)
-{
-    int inferred = 0;
-    bool may_be_empty = false;
-    for (int i = 0; i < to->rank; i++) {
-        if (pare_dim_is_constant(to->dims[i], &target[i]) && target[i] > 0)
-            continue;
-        if (i < from->rank && pare_dim_equal(from->dims[i], to->dims[i]) == PARE_YES) {
-            target[i] = 0;
-            may_be_empty |= pare_dim_equal(to->dims[i], pare_dim_of(0)) != PARE_NO;
-        } else {
-            target[i] = -1;
-            inferred++;
-        }
-    }
-    return inferred == 0 || (inferred == 1 && !may_be_empty);
-}
-
 /* One of the two forms: a Transpose, and a Reshape `from` one shape `to` another. */
 struct form {
     bool transposes_first;
     struct permutation permutation;
     struct shape from;
     struct shape to;
-    int64_t target[PARE_MAX_RANK];
+    struct target target;
 };
 
 /* The number of its nodes; MAX_CHAIN when it cannot be used. */
@@ -74,7 +40,7 @@ static int cost_of(struct form *form, struct budget budget)
     bool reshapes = !shapes_equal(&form->from, &form->to);
     if (transposes && !budget.has_transpose)
         return MAX_CHAIN;
-    if (reshapes && !find_target(&form->from, &form->to, form->target))
+    if (reshapes && target_between_shapes(&form->from, &form->to, &form->target) != NULL)
         return MAX_CHAIN;
     return transposes + reshapes;
 }
@@ -83,11 +49,8 @@ static pare_status commit_form(pare_match *m, const struct form *form, pare_valu
 {
     if (form->transposes_first)
         value = draft_transpose(m, value, &form->permutation);
-    if (!shapes_equal(&form->from, &form->to)) {
-        pare_node *reshape = pare_new_node(m, "Reshape", &value, 1, 1);
-        pare_set_operand_ints(reshape, "shape", form->target, (size_t)form->to.rank);
-        value = pare_node_output(reshape, 0);
-    }
+    if (!shapes_equal(&form->from, &form->to))
+        value = draft_reshape(m, value, &form->target);
     if (!form->transposes_first)
         value = draft_transpose(m, value, &form->permutation);
     return pare_commit_as(m, value);
@@ -137,6 +100,12 @@ static struct budget budget_of(const pare_node *const *chain, int length)
     return budget;
 }
 
+static const pare_node *mover_before(const pare_node *node)
+{
+    const pare_node *transpose = pare_parent(node, 0, "Transpose");
+    return transpose ? transpose : reshape_before(node);
+}
+
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
@@ -144,7 +113,7 @@ static pare_status merge(pare_match *m, void *data)
     int length = 0;
     int shortest = MAX_CHAIN + 1; /* of the chains that hold a Transpose */
     for (const pare_node *node = pare_root(m); node && length < MAX_CHAIN;
-         node = pare_parent(node, 0, MOVERS)) {
+         node = mover_before(node)) {
         chain[length++] = node;
         if (pare_node_is(node, "Transpose") && length < shortest)
             shortest = length;
@@ -160,7 +129,8 @@ static pare_status merge(pare_match *m, void *data)
 
 static pare_status init(pare_registry *r)
 {
-    return pare_add_node_rule(r, MOVERS, merge, NULL);
+    pare_add_node_rule(r, "Transpose", merge, NULL);
+    return pare_add_trait_rule(r, PARE_RESHAPES, merge, NULL);
 }
 
 PARE_PLUGIN("merge-shuffles", "Shorten a chain of Transposes and reshapes", init);

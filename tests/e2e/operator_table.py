@@ -14,7 +14,16 @@ import judge
 
 PAGE = judge.ROOT / "docs/operators.md"
 MARK = "<!-- Generated from the registry by tests/e2e/operator_table.py. -->\n"
-TRAITS = {"commutative": 1, "random": 2, "elementwise": 4, "quantization": 8}
+TRAITS = {
+    "commutative": 1,
+    "random": 2,
+    "elementwise": 4,
+    "quantization": 8,
+    "quantized kernel": 16,
+    "moves elements": 32,
+    "reshapes": 64,
+    "reads a shape": 128,
+}
 
 
 @dataclass

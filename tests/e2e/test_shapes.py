@@ -414,3 +414,15 @@ def test_layers_of_transformers(infer, node):
         weights=weights,
     )
     assert [dims[name] for name in "yab" if name in dims] == LAYERS[node]
+
+
+@pytest.mark.parametrize("count", [2, 65, 600])
+def test_values_of_different_inputs_share_no_dim_names(optimize, count):
+    inputs = ", ".join(f"float[batch,4] x{i}" for i in range(count))
+    outputs = ", ".join(f"float[batch,4] y{i}" for i in range(count))
+    towers = " ".join(f"a{i} = Exp(x{i}) y{i} = Sin(a{i})" for i in range(count))
+
+    model = optimize(f"g ({inputs}) => ({outputs}) {{ {towers} }}")
+
+    names = {value.type.tensor_type.shape.dim[0].dim_param for value in model.graph.value_info}
+    assert len(names) == count

@@ -69,7 +69,7 @@ bool node_types_are_known(const struct conversion *c, const pare_node *node);
 /* operators.c */
 
 /* Whether the operator computes in either type. */
-bool operator_converts(const pare_node *node, pare_dtype to);
+bool operator_converts(const struct conversion *c, const pare_node *node);
 /* Whether this input or output stays float when the node computes in float16. */
 bool input_stays_float(const pare_node *node, size_t index);
 bool output_stays_float(const pare_node *node, size_t index);

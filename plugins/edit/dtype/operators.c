@@ -1,6 +1,7 @@
 /* Where float types appear in the operators' signatures. */
 #include "edit/dtype/conversion.h"
 #include "support/graph/operator-list.h"
+#include "support/graph/q-dq.h"
 
 #include <string.h>
 
@@ -8,47 +9,67 @@
 
 static const char microsoft[] = "com.microsoft";
 
-/* Standard operators that have no float16 before an opset. */
-static const struct {
-    const char *operators;
-    int first_opset;
-} late_float16[] = {
-    {"CumSum", 14},
-    {"IsInf", 20},
-};
-
-/* These have no float16 in the standard, or none in ONNX Runtime, or work on numbers that it
- * would spoil: the steps of a range, and the scales of quantization. */
-static const char float_only[] = "Celu|EyeLike|NonMaxSuppression|TfIdfVectorizer|Range|"
-                                 "MelWeightMatrix|MeanVarianceNormalization|"
-                                 "QuantizeLinear|"
-                                 "DequantizeLinear|DynamicQuantizeLinear|QLinearConv|QLinearMatMul|"
+/* These have floats that are fixed by the standard or by ONNX Runtime, or work on numbers that
+ * float16 would spoil: the steps of a range, and the scales of quantization. */
+static const char float_only[] = "EyeLike|NonMaxSuppression|TfIdfVectorizer|Range|MelWeightMatrix|"
+                                 "QuantizeLinear|DequantizeLinear|DynamicQuantizeLinear|"
+                                 "QLinearConv|QLinearMatMul|"
                                  "RandomNormal|RandomNormalLike|RandomUniform|RandomUniformLike";
 
-static const char microsoft_with_both[] =
-    "Attention|MultiHeadAttention|GroupQueryAttention|RotaryEmbedding|MatMulNBits|FusedConv|"
-    "FusedMatMul|Gelu|BiasGelu|FastGelu|QuickGelu|EmbedLayerNormalization|"
-    "SkipLayerNormalization|SkipSimplifiedLayerNormalization";
+static bool declares(const pare_node *node, pare_dtype dtype)
+{
+    return pare_node_dtypes(node) & PARE_DTYPE_BIT(dtype);
+}
 
-bool operator_converts(const pare_node *node, pare_dtype to)
+static bool reads(const struct conversion *c, const pare_node *node, pare_dtype dtype)
+{
+    for (size_t i = 0; i < pare_node_input_count(node); i++) {
+        if (tensor_dtype(c, pare_node_input(node, i)) == dtype)
+            return true;
+    }
+    return false;
+}
+
+static bool gives(const struct conversion *c, const pare_node *node, pare_dtype dtype)
+{
+    for (size_t i = 0; i < pare_node_output_count(node); i++) {
+        if (tensor_dtype(c, pare_node_output(node, i)) == dtype)
+            return true;
+    }
+    return false;
+}
+
+/* Its signature is not known. So the type of its results must come from an input, and a float
+ * that stands beside float16 is taken to be fixed. */
+static bool vendor_operator_converts(const struct conversion *c, const pare_node *node)
+{
+    if (!declares(node, PARE_FLOAT) || !declares(node, PARE_FLOAT16) || is_q_or_dq(node) ||
+        pare_node_is_opaque(node) || pare_node_function(node) || pare_node_subgraph_count(node))
+        return false;
+    if (c->to == PARE_FLOAT16 && (reads(c, node, PARE_FLOAT16) || gives(c, node, PARE_FLOAT16)))
+        return false;
+    return reads(c, node, c->from);
+}
+
+bool operator_converts(const struct conversion *c, const pare_node *node)
 {
     if (*pare_node_domain(node) != '\0')
-        return node_is_listed(node, microsoft, microsoft_with_both);
+        return vendor_operator_converts(c, node);
     if (!pare_node_is_defined(node) || node_is_listed(node, "", "BitCast|Constant"))
         return false;
     if (node_is_listed(node, "", "Optional") && pare_node_attribute(node, "type"))
         return false;
-    if (to == PARE_FLOAT)
+    if (c->to == PARE_FLOAT)
         return true;
 
     /* ONNX Runtime scatters float16, but cannot reduce it. */
     if (node_is_listed(node, "", "ScatterElements|ScatterND"))
         return !pare_node_attribute(node, "reduction") ||
                strcmp(pare_node_string(node, "reduction", ""), "none") == 0;
-    for (size_t i = 0; i < COUNT(late_float16); i++) {
-        if (node_is_listed(node, "", late_float16[i].operators))
-            return pare_node_opset(node) >= late_float16[i].first_opset;
-    }
+    if (node_is_listed(node, "", "IsInf"))
+        return pare_node_opset(node) >= 20;
+    if (declares(node, PARE_FLOAT) && !declares(node, PARE_FLOAT16))
+        return false;
     return !node_is_listed(node, "", float_only);
 }
 
@@ -70,7 +91,8 @@ bool output_stays_float(const pare_node *node, size_t index)
 
 bool input_is_free(const pare_node *node, size_t index)
 {
-    return index == 0 && node_is_listed(node, "", "Cast|CastLike|Shape|Size");
+    return index == 0 && (node_is_listed(node, "", "Cast|CastLike") ||
+                          pare_node_has_trait(node, PARE_READS_SHAPE));
 }
 
 static const struct {

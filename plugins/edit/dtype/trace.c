@@ -9,10 +9,8 @@
 
 enum { MAX_SETTINGS = 1024 };
 
-static const char give_counts[] = "Size|Shape|ReduceSum|ReduceProd|MatMulInteger|ConvInteger";
-static const char pass_counts_on[] =
-    "Identity|Unsqueeze|Squeeze|Reshape|Expand|Gather|Slice|Concat|"
-    "Add|Sub|Mul|Max|Min|Clip|ReduceProd";
+static const char give_counts[] = "ReduceSum|ReduceProd|MatMulInteger|ConvInteger";
+static const char pass_counts_on[] = "Identity|Concat|Add|Sub|Mul|Max|Min|Clip|ReduceProd";
 
 /* Such a constant stands for infinity in a mask. It must be clamped, not cast. */
 static bool is_mask_fill(float number)
@@ -115,14 +113,23 @@ bool reads_count(const struct conversion *c, const pare_node *node)
     return false;
 }
 
+/* An opaque node has no traits to ask for, so it may. */
+static bool passes_count_on(const pare_node *node)
+{
+    return node_is_listed(node, "", pass_counts_on) ||
+           pare_node_has_trait(node, PARE_MOVES_ELEMENTS) || pare_node_is_opaque(node);
+}
+
 static bool gives_count(const struct conversion *c, const pare_node *node)
 {
     if (!node_is_listed(node, "", "Cast|CastLike"))
-        return node_is_listed(node, "", pass_counts_on) && reads_count(c, node);
+        return passes_count_on(node) && reads_count(c, node);
 
     pare_dim contents[PARE_MAX_CONTENTS];
     const pare_value *integers = pare_node_input(node, 0);
-    return node_is_listed(pare_value_producer(integers), "", give_counts) ||
+    const pare_node *producer = pare_value_producer(integers);
+    return node_is_listed(producer, "", give_counts) ||
+           pare_node_has_trait(producer, PARE_READS_SHAPE) || pare_node_is_opaque(producer) ||
            (pare_value_contents(integers, contents) > 0 && tensor_dtype(c, integers) != PARE_BOOL);
 }
 
@@ -136,7 +143,7 @@ static void trace_node(struct conversion *c, const pare_node *node)
     }
 
     node_fact(c, node)->producer_stays =
-        !operator_converts(node, c->to) || !node_types_are_known(c, node);
+        !operator_converts(c, node) || !node_types_are_known(c, node);
     for (size_t i = 0; i < pare_node_output_count(node); i++) {
         pare_value *output = pare_node_output(node, i);
         if (tensor_dtype(c, output) != PARE_FLOAT || pare_value_constant(output))

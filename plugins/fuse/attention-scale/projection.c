@@ -38,8 +38,8 @@ enum linearity { NOT_LINEAR, IN_FIRST, IN_ONE, IN_ALL };
 
 static enum linearity linearity_of(const pare_node *node)
 {
-    if (pare_node_is(node, "Reshape|Transpose|Squeeze|Unsqueeze|Flatten|Expand|Slice|Split|Gather|"
-                           "Neg|Div|RotaryEmbedding|com.microsoft::RotaryEmbedding"))
+    if (pare_node_has_trait(node, PARE_MOVES_ELEMENTS) ||
+        pare_node_is(node, "Neg|Div|RotaryEmbedding|com.microsoft::RotaryEmbedding"))
         return IN_FIRST;
     if (pare_node_is(node, "Mul|MatMul"))
         return IN_ONE;

@@ -3,7 +3,6 @@
 #include "support/axes/axis-set.h"
 #include "support/axes/slice.h"
 #include "support/graph/broadcast.h"
-#include "support/graph/draft.h"
 
 enum { MAX_PADS = 2 * PARE_MAX_RANK };
 
@@ -22,7 +21,7 @@ bool suits_any_layout(const pare_node *node, int rank)
     if (rank < 2 || pare_node_output_count(node) != 1 ||
         pare_value_rank(pare_node_output(node, 0)) != rank)
         return false;
-    if (pare_node_domain(node)[0] != '\0' || pare_node_opset(node) < FIRST_BROADCASTING_OPSET)
+    if (pare_node_domain(node)[0] == '\0' && pare_node_opset(node) < FIRST_BROADCASTING_OPSET)
         return false;
 
     int64_t numbers[MAX_PADS];
@@ -44,7 +43,7 @@ bool suits_any_layout(const pare_node *node, int rank)
     if (pare_node_is(node, REDUCTIONS))
         return pare_value_rank(pare_node_input(node, 0)) == rank &&
                is_movable_reduction(node, rank);
-    return pare_node_has_trait(node, PARE_ELEMENTWISE);
+    return is_movable_elementwise(node);
 }
 
 size_t data_input_count(const pare_node *node)
@@ -97,7 +96,7 @@ pare_node *draft_permuted(pare_match *m, const pare_node *node,
     for (size_t i = 0; i < count; i++)
         inputs[i] = pare_node_input(node, i);
 
-    pare_node *draft = draft_copy(m, node, inputs);
+    pare_node *draft = pare_copy_node(m, node, inputs, count, 1);
     struct permutation places = permutation_inverse(permutation);
     if (pare_node_is(node, "Pad"))
         permute_pads(draft, node, permutation);

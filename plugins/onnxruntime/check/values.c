@@ -53,8 +53,8 @@ static int64_t index_limit(const pare_value *value, int steps)
         if (pare_use_index(use) == 1 && pare_node_is(node, "Gather|GatherElements"))
             rows = rows_of_table(node);
         else if (pare_use_index(use) == 0 && steps > 0 &&
-                 pare_node_is(node,
-                              "Cast|Identity|Reshape|Flatten|Squeeze|Unsqueeze|Slice|Transpose"))
+                 (pare_node_is(node, "Cast|Identity") ||
+                  pare_node_has_trait(node, PARE_MOVES_ELEMENTS)))
             rows = index_limit(pare_node_output(node, 0), steps - 1);
         if (rows > 0 && (limit == 0 || rows < limit))
             limit = rows;

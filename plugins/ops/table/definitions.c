@@ -6,7 +6,11 @@ enum {
     ELEMENTWISE = PARE_ELEMENTWISE,
     SYMMETRIC = PARE_ELEMENTWISE | PARE_COMMUTATIVE,
     RANDOM = PARE_RANDOM,
-    QUANTIZATION = PARE_QUANTIZATION
+    Q_OR_DQ = PARE_QUANTIZATION,
+    QUANTIZED = PARE_QUANTIZED_KERNEL,
+    MOVES = PARE_MOVES_ELEMENTS,
+    RESHAPES = PARE_RESHAPES,
+    READS_SHAPE = PARE_READS_SHAPE
 };
 
 /* A table ends with a row that has no names. */
@@ -47,20 +51,24 @@ static const struct row standard[] = {
     {"CastLike", 15, LAST, 0, NULL},
 
     /* Shapes and data movement. */
-    {"Concat Reshape Shape Size Slice Squeeze Tile Transpose Unsqueeze", 1, LAST, 0, NULL},
-    {"DepthToSpace SpaceToDepth Split", 1, LAST, 0, NULL},
+    {"Shape Size", 1, LAST, READS_SHAPE, NULL},
+    {"Reshape Squeeze Unsqueeze", 1, LAST, RESHAPES, NULL},
+    {"DepthToSpace Slice SpaceToDepth Split Tile Transpose", 1, LAST, MOVES, NULL},
+    {"Concat", 1, LAST, 0, NULL},
     {"CenterCropPad Col2Im", 18, LAST, 0, NULL},
-    {"Expand", 8, LAST, 0, NULL},
-    {"Flatten", 1, LAST, 0, "axis = 1"},
+    {"Expand", 8, LAST, MOVES, NULL},
+    {"Flatten", 1, LAST, RESHAPES, "axis = 1"},
     {"Pad", 1, LAST, 0, "mode = \"constant\""},
     {"ReverseSequence", 10, LAST, 0, "batch_axis = 1, time_axis = 0"},
     {"Trilu", 14, LAST, 0, "upper = 1"},
 
     /* Indexing. */
     {"Compress NonZero", 9, LAST, 0, NULL},
-    {"Gather", 1, LAST, 0, "axis = 0"},
-    {"GatherElements ScatterElements", 11, LAST, 0, "axis = 0"},
-    {"GatherND ScatterND", 11, LAST, 0, NULL},
+    {"Gather", 1, LAST, MOVES, "axis = 0"},
+    {"GatherElements", 11, LAST, MOVES, "axis = 0"},
+    {"GatherND", 11, LAST, MOVES, NULL},
+    {"ScatterElements", 11, LAST, 0, "axis = 0"},
+    {"ScatterND", 11, LAST, 0, NULL},
     {"OneHot", 9, LAST, 0, "axis = -1"},
     {"Scatter", 9, 10, 0, "axis = 0"},
     {"TensorScatter", 24, LAST, 0, "axis = -2, mode = \"linear\""},
@@ -138,9 +146,10 @@ static const struct row standard[] = {
     {"STFT", 17, LAST, 0, "onesided = 1"},
 
     /* Quantization. */
-    {"ConvInteger QLinearConv", 10, LAST, QUANTIZATION, "auto_pad = \"NOTSET\", group = 1"},
-    {"DequantizeLinear MatMulInteger QLinearMatMul QuantizeLinear", 10, LAST, QUANTIZATION, NULL},
-    {"DynamicQuantizeLinear", 11, LAST, QUANTIZATION, NULL},
+    {"ConvInteger QLinearConv", 10, LAST, QUANTIZED, "auto_pad = \"NOTSET\", group = 1"},
+    {"DequantizeLinear QuantizeLinear", 10, LAST, Q_OR_DQ, NULL},
+    {"MatMulInteger QLinearMatMul", 10, LAST, QUANTIZED, NULL},
+    {"DynamicQuantizeLinear", 11, LAST, QUANTIZED, NULL},
 
     /* Control flow, sequences, optionals and text. */
     {"If Loop", 1, LAST, 0, NULL},
@@ -244,8 +253,8 @@ static const struct row microsoft[] = {
     {"FusedGemm", 1, 1, 0, "alpha = 1.0, beta = 1.0, transA = 0, transB = 0"},
     {"FusedMatMul", 1, 1, 0,
      "alpha = 1.0, transA = 0, transB = 0, transBatchA = 0, transBatchB = 0"},
-    {"DequantizeLinear QuantizeLinear", 1, 1, QUANTIZATION, NULL},
-    {"MatMulNBits", 1, 1, QUANTIZATION, "accuracy_level = 0, bits = 4"},
+    {"DequantizeLinear QuantizeLinear", 1, 1, Q_OR_DQ, NULL},
+    {"MatMulNBits", 1, 1, QUANTIZED, "accuracy_level = 0, bits = 4"},
     {0},
 };
 

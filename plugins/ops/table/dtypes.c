@@ -5,8 +5,10 @@
 enum {
     LAST = LAST_OPSET,
 
-    FLOAT = PARE_DTYPE_BIT(PARE_FLOAT) | PARE_DTYPE_BIT(PARE_FLOAT16),
-    REAL = FLOAT | PARE_DTYPE_BIT(PARE_DOUBLE),
+    FLOAT32 = PARE_DTYPE_BIT(PARE_FLOAT),
+    DOUBLE = PARE_DTYPE_BIT(PARE_DOUBLE),
+    FLOAT = FLOAT32 | PARE_DTYPE_BIT(PARE_FLOAT16),
+    REAL = FLOAT | DOUBLE,
     INT8 = PARE_DTYPE_BIT(PARE_INT8),
     UINT8 = PARE_DTYPE_BIT(PARE_UINT8),
     INT32 = PARE_DTYPE_BIT(PARE_INT32),
@@ -37,8 +39,10 @@ static const struct row standard[] = {
     {"Abs", 6, LAST, REAL | INTEGER},
     {"Add Div Mul Sub", 7, LAST, REAL | WIDE},
     {"Add Div Mul Sub", 14, LAST, REAL | INTEGER},
+    {"Celu MeanVarianceNormalization", 1, LAST, FLOAT32},
     {"Clip Max Min", 12, LAST, REAL | WIDE | INT8 | UINT8},
     {"Constant", 1, 8, REAL},
+    {"CumSum", 11, 13, FLOAT32 | DOUBLE | INDEX},
     {"Equal", 7, LAST, INDEX | BOOL},
     {"Equal", 11, LAST, REAL | INTEGER | BOOL},
     {"Greater GreaterOrEqual Less LessOrEqual", 9, LAST, REAL | INTEGER},
@@ -50,6 +54,7 @@ static const struct row standard[] = {
     {"Pow", 12, LAST, REAL | INDEX},
     {"ReduceL2 ReduceMean ReduceSum ReduceSumSquare", 1, LAST, REAL | INDEX},
     {"Relu", 14, LAST, REAL | INT32 | INT8},
+    {"Reshape", 1, 4, REAL},
     {"Swish", 25, LAST, 0}, /* ONNX Runtime runs it only in the opset that introduced it */
     {"Where", 9, LAST, REAL | INDEX | UINT8 | STRING},
     {"Expand Slice Split Tile", 6, LAST, MOVABLE},
@@ -59,6 +64,8 @@ static const struct row standard[] = {
 
 static const struct row microsoft[] = {
     {"BiasGelu FastGelu FusedConv FusedGemm FusedMatMul Gelu QuickGelu", 1, 1, FLOAT},
+    {"Attention GroupQueryAttention MultiHeadAttention RotaryEmbedding", 1, 1, FLOAT},
+    {"EmbedLayerNormalization MatMulNBits", 1, 1, FLOAT},
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", 1, 1, FLOAT},
     {0},
 };

@@ -37,12 +37,3 @@ pare_node *draft_split(pare_match *m, pare_value *value, int64_t axis, const int
     pare_set_operand_ints(split, "split", sizes, count);
     return split;
 }
-
-pare_node *draft_copy(pare_match *m, const pare_node *node, pare_value *const *inputs)
-{
-    pare_node *draft = pare_new_node(m, pare_node_op(node), inputs, pare_node_input_count(node), 1);
-    pare_copy_attributes(draft, node);
-    if (draft && pare_node_name(node)[0] != '\0')
-        pare_rename_node(m, draft, pare_node_name(node));
-    return draft;
-}

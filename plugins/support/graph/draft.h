@@ -14,8 +14,5 @@ pare_value *draft_gather(pare_match *m, pare_value *value, pare_value *indices, 
 
 pare_node *draft_split(pare_match *m, pare_value *value, int64_t axis, const int64_t *sizes,
                        size_t count);
-/* For a standard operator with one output, which the rewrite removes. The draft takes its name
- * and attributes, and as many inputs as it has. Unlike pare_edit's, it replaces nothing. */
-pare_node *draft_copy(pare_match *m, const pare_node *node, pare_value *const *inputs);
 
 #endif

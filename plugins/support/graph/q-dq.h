@@ -6,8 +6,8 @@
 
 static inline bool is_q_or_dq(const pare_node *node)
 {
-    return pare_node_is(node, "QuantizeLinear|DequantizeLinear|com.microsoft::QuantizeLinear|"
-                              "com.microsoft::DequantizeLinear");
+    return pare_node_has_trait(node, PARE_QUANTIZATION) &&
+           !pare_node_has_trait(node, PARE_QUANTIZED_KERNEL);
 }
 
 #endif

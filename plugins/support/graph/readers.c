@@ -10,7 +10,7 @@ bool readers_of(const pare_value *value, struct readers *readers)
         pare_node *node = pare_use_node(use);
         if (pare_node_graph(node) != pare_value_graph(value))
             return false;
-        if (!pare_node_is(node, "Shape|Size"))
+        if (!pare_node_has_trait(node, PARE_READS_SHAPE))
             readers->nodes[readers->count++] = node;
     }
     return true;

@@ -25,9 +25,8 @@ static size_t channel_of_column(const struct layer *layer, size_t row, size_t co
 
 static pare_status check_growth(pare_match *m, const struct layer *layer)
 {
-    size_t limit = pare_option_size(pare_match_options(m), "max-growth");
-    if (pare_value_use_count(pare_node_input(layer->node, 1)) > 1 && limit > 0 &&
-        pare_tensor_bytes(layer->weights) > limit)
+    if (pare_value_use_count(pare_node_input(layer->node, 1)) > 1 &&
+        pare_tensor_bytes(layer->weights) > pare_max_growth(m))
         return pare_reject(m, "the weights are shared, and a copy would pass max-growth");
     return PARE_OK;
 }

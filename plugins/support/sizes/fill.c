@@ -1,14 +1,12 @@
 #include "support/sizes/fill.h"
 
-#include "support/sizes/reshape-target.h"
-
 enum { MAX_MOVES = 8 };
 
 const pare_value *source_of_elements(const pare_value *value)
 {
     for (int step = 0; step < MAX_MOVES; step++) {
         const pare_node *producer = pare_value_producer(value);
-        if (!pare_node_is(producer, "Expand|Tile|Slice|Split|Gather|Transpose|" RESHAPES))
+        if (!pare_node_has_trait(producer, PARE_MOVES_ELEMENTS))
             break;
         value = pare_node_input(producer, 0);
     }

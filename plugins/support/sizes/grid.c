@@ -4,7 +4,6 @@
 #include "support/axes/slice.h"
 #include "support/graph/no-op.h"
 #include "support/sizes/fill.h"
-#include "support/sizes/reshape-target.h"
 
 enum { MAX_STEPS_BACK = 16, CHUNK = 256 };
 
@@ -87,7 +86,7 @@ static int axis_before_slice(const pare_node *node, int axis, pare_dim *skipped)
 static int axis_before(const pare_node *node, int axis, pare_dim *skipped)
 {
     const pare_value *input = pare_node_input(node, 0);
-    if (pare_node_is(node, RESHAPES))
+    if (pare_node_has_trait(node, PARE_RESHAPES))
         return axis_before_reshape(input, pare_node_output(node, 0), axis);
     if (pare_node_is(node, "Expand"))
         return axis_before_expand(input, pare_node_output(node, 0), axis);

@@ -1,5 +1,12 @@
 #include "support/sizes/reshape-target.h"
 
+pare_node *reshape_before(const pare_node *node)
+{
+    pare_node *producer = pare_value_producer(pare_node_input(node, 0));
+    bool is_beside = pare_node_graph(producer) == pare_node_graph(node);
+    return is_beside && pare_node_has_trait(producer, PARE_RESHAPES) ? producer : NULL;
+}
+
 /* A Reshape fails when its -1 stands beside a size of 0. So where the one that made `result` has
  * a -1, its other sizes are not 0. */
 static bool is_beside_a_minus_one(const pare_value *result, int axis)
@@ -16,21 +23,12 @@ static bool is_beside_a_minus_one(const pare_value *result, int axis)
     return false;
 }
 
-static bool is_never_zero(const pare_value *result, int axis)
+/* `result`, unless NULL, has this shape already. */
+static bool others_are_never_zero(const struct shape *to, const pare_value *result, int open_axis)
 {
-    return pare_dim_less(pare_dim_of(0), pare_value_dim(result, axis)) == PARE_YES ||
-           is_beside_a_minus_one(result, axis);
-}
-
-static bool is_own_size(const pare_value *input, const pare_value *result, int axis)
-{
-    return pare_dim_equal(pare_value_dim(input, axis), pare_value_dim(result, axis)) == PARE_YES;
-}
-
-static bool others_are_never_zero(const pare_value *result, int open_axis)
-{
-    for (int axis = 0; axis < pare_value_rank(result); axis++) {
-        if (axis != open_axis && !is_never_zero(result, axis))
+    for (int axis = 0; axis < to->rank; axis++) {
+        if (axis != open_axis && pare_dim_less(pare_dim_of(0), to->dims[axis]) != PARE_YES &&
+            !is_beside_a_minus_one(result, axis))
             return false;
     }
     return true;
@@ -46,20 +44,21 @@ static const char *literal_target(const pare_value *result, struct target *targe
     return NULL;
 }
 
-const char *target_between(const pare_value *input, const pare_value *result, struct target *target)
+static const char *find_target(const struct shape *from, const struct shape *to,
+                               const pare_value *result, struct target *target)
 {
-    *target = (struct target){.rank = pare_value_rank(result)};
+    *target = (struct target){.rank = to->rank};
     if (target->rank < 0)
         return "the rank of the result is not known";
 
     int open_axis = -1;
     for (int axis = 0; axis < target->rank; axis++) {
         int64_t *entry = &target->entries[axis];
-        bool is_constant = pare_dim_is_constant(pare_value_dim(result, axis), entry);
+        bool is_constant = pare_dim_is_constant(to->dims[axis], entry);
         if (is_constant && *entry > 0)
             continue;
 
-        if (is_own_size(input, result, axis)) {
+        if (axis < from->rank && pare_dim_equal(from->dims[axis], to->dims[axis]) == PARE_YES) {
             *entry = 0;
         } else if (is_constant) {
             return literal_target(result, target);
@@ -70,9 +69,30 @@ const char *target_between(const pare_value *input, const pare_value *result, st
             return "two sizes are neither constant nor the input's own";
         }
     }
-    if (open_axis >= 0 && !others_are_never_zero(result, open_axis))
+    if (open_axis >= 0 && !others_are_never_zero(to, result, open_axis))
         return "a -1 would stand beside a size that may be 0";
     return NULL;
+}
+
+struct shape shape_of(const pare_value *value, const struct permutation *permutation)
+{
+    struct shape shape = {.rank = pare_value_rank(value)};
+    for (int i = 0; i < shape.rank; i++)
+        shape.dims[i] = pare_value_dim(value, permutation ? permutation->axes[i] : i);
+    return shape;
+}
+
+const char *target_between_shapes(const struct shape *from, const struct shape *to,
+                                  struct target *target)
+{
+    return find_target(from, to, NULL, target);
+}
+
+const char *target_between(const pare_value *input, const pare_value *result, struct target *target)
+{
+    struct shape from = shape_of(input, NULL);
+    struct shape to = shape_of(result, NULL);
+    return find_target(&from, &to, result, target);
 }
 
 void target_apply(pare_node *draft, pare_value *input, const struct target *target)
@@ -83,4 +103,11 @@ void target_apply(pare_node *draft, pare_value *input, const struct target *targ
         pare_set_int(draft, "allowzero", 1);
     else
         pare_remove_attribute(draft, "allowzero");
+}
+
+pare_value *draft_reshape(pare_match *m, pare_value *input, const struct target *target)
+{
+    pare_node *reshape = pare_new_node(m, "Reshape", &input, 1, 1);
+    target_apply(reshape, input, target);
+    return pare_node_output(reshape, 0);
 }

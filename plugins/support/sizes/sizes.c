@@ -169,7 +169,7 @@ static pare_status stop_at_shape(pare_graph *graph, void *data)
 {
     (void)data;
     for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
-        if (pare_node_is(node, "Shape|Size"))
+        if (pare_node_has_trait(node, PARE_READS_SHAPE))
             return PARE_REJECTED;
     }
     return PARE_OK;
