@@ -3,7 +3,7 @@
  * A runtime need not compute an optional output that nothing reads. BatchNormalization is not
  * listed, since its number of outputs selects training.
  */
-#include <onnxpare/plugin.h>
+#include "support/arguments/spared.h"
 
 #include <string.h>
 
@@ -26,6 +26,8 @@ static pare_status eliminate(pare_match *m, void *data)
 {
     const struct optional_outputs *outputs = data;
     pare_node *node = pare_root(m);
+    if (is_spared(m, node))
+        return pare_reject(m, "the option `spare` lists the operator");
     if (may_pad_negatively(node))
         return pare_reject(m, "the pads must not be left to auto_pad");
 
@@ -47,7 +49,7 @@ static pare_status eliminate(pare_match *m, void *data)
 
 static pare_status init(pare_registry *r)
 {
-    pare_status status = PARE_OK;
+    pare_status status = add_spare_option(r);
     for (size_t i = 0; i < sizeof optional / sizeof *optional && status == PARE_OK; i++)
         status = pare_add_node_rule(r, optional[i].operators, eliminate, (void *)&optional[i]);
     return status;

@@ -3,6 +3,7 @@
  * An optional operand that counts as zeros when it is left out can be left out. For the first
  * state of a recurrent layer, that also removes the nodes that work out its shape.
  */
+#include "support/arguments/spared.h"
 #include "support/sizes/fill.h"
 
 #include <math.h>
@@ -26,6 +27,8 @@ static pare_status eliminate(pare_match *m, void *data)
     pare_node *node = pare_root(m);
     if (!is_filled_with(pare_node_input(node, operand->input), 0))
         return pare_reject(m, "input %zu is not all zeros", operand->input);
+    if (is_spared(m, node))
+        return pare_reject(m, "the option `spare` lists the operator");
     if (pare_node_opset(node) < operand->first_opset)
         return pare_reject(m, "the input is required before opset %d", operand->first_opset);
     if (!isfinite(pare_node_float(node, "beta", 1)))
@@ -37,7 +40,7 @@ static pare_status eliminate(pare_match *m, void *data)
 
 static pare_status init(pare_registry *r)
 {
-    pare_status status = PARE_OK;
+    pare_status status = add_spare_option(r);
     for (size_t i = 0; i < sizeof operands / sizeof *operands && status == PARE_OK; i++)
         status = pare_add_node_rule(r, operands[i].operators, eliminate, (void *)&operands[i]);
     return status;

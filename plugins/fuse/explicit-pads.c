@@ -47,6 +47,8 @@ static pare_status make_explicit(pare_match *m, void *data)
         return pare_reject(m, "auto_pad is not SAME_UPPER or SAME_LOWER");
     if (pare_node_int(node, "ceil_mode", 0) != 0 || pare_node_attribute(node, "pads"))
         return pare_reject(m, "auto_pad must not be combined with ceil_mode or pads");
+    if (pare_option_flag(pare_match_options(m), "only-after-pad") && !pare_parent(node, 0, "Pad"))
+        return pare_reject(m, "there is no Pad that could then be fused");
 
     int rank = pare_value_rank(pare_node_input(node, 0));
     if (rank < 3)
@@ -66,6 +68,8 @@ static pare_status make_explicit(pare_match *m, void *data)
 
 static pare_status init(pare_registry *r)
 {
+    pare_add_option(r, "only-after-pad", PARE_OPTION_FLAG, "no",
+                    "Only where that lets a Pad be fused");
     return pare_add_node_rule(r, "Conv|ConvInteger|AveragePool|MaxPool", make_explicit, NULL);
 }
 

@@ -3,6 +3,7 @@
  * An AveragePool with `count_include_pad` pads with zeros. A MaxPool skips its pads, which equals
  * padding with a value that never wins, as long as each window holds an element of x.
  */
+#include "support/arguments/spared.h"
 #include "support/axes/padding.h"
 
 #include <math.h>
@@ -50,6 +51,9 @@ static pare_status fuse(pare_match *m, void *data)
 {
     (void)data;
     const pare_node *pool = pare_root(m);
+    if (is_spared(m, pool))
+        return pare_reject(m, "the option `spare` lists the operator");
+
     pare_value *x = pare_bound(m, "x");
     size_t axes = 0;
     const int64_t *kernel = pare_node_ints(pool, "kernel_shape", &axes);
@@ -79,6 +83,7 @@ static pare_status fuse(pare_match *m, void *data)
 
 static pare_status init(pare_registry *r)
 {
+    add_spare_option(r);
     return pare_add_rule(r,
                          "padded! = Pad(x, _...)\n"
                          "y = AveragePool|MaxPool(padded)",

@@ -5,6 +5,8 @@
  */
 #include <onnxpare/plugin.h>
 
+enum { FIRST_WITH_AXES_INPUT = 18 };
+
 static const struct form {
     const char *pattern;
     const char *op;
@@ -26,6 +28,10 @@ static pare_status fuse(pare_match *m, void *op)
     if (pare_value_dtype(x) != PARE_FLOAT)
         return pare_reject(m, "runtimes only have all of these reductions for float32");
 
+    if (count > 0 && pare_node_opset(sum) >= FIRST_WITH_AXES_INPUT &&
+        !pare_option_flag(pare_match_options(m), "axes-input"))
+        return pare_reject(m, "the axes would be an input, and the option `axes-input` is off");
+
     pare_node *fused = pare_new_node(m, op, &x, 1, 1);
     pare_set_int(fused, "keepdims", pare_node_int(sum, "keepdims", 1));
     if (count > 0)
@@ -35,7 +41,8 @@ static pare_status fuse(pare_match *m, void *op)
 
 static pare_status init(pare_registry *r)
 {
-    pare_status status = PARE_OK;
+    pare_status status = pare_add_option(r, "axes-input", PARE_OPTION_FLAG, "yes",
+                                         "Also fuse from opset 18 on, where the axes are an input");
     for (size_t i = 0; i < sizeof forms / sizeof *forms && status == PARE_OK; i++)
         status = pare_add_rule(r, forms[i].pattern, fuse, (void *)forms[i].op);
     return status;

@@ -7,7 +7,8 @@ import numpy as np
 from builder import FLOATS, Unfit
 from motifs import motif
 from motifs.arithmetic import clamp, factor
-from ops import add, binary, fill, matmul, mul, pad, partner, transpose
+from motifs.layout import pieces
+from ops import add, binary, concat, fill, gather, matmul, mul, pad, partner, transpose
 from sizes import each, is_fixed
 
 
@@ -144,6 +145,21 @@ def convolution(g):
     if g.chance(0.6):
         return y
     return clamp(g, y) if g.chance(0.5) else g.node(g.one_of("Tanh", "LeakyRelu", "HardSigmoid"), y)
+
+
+@motif(2)
+def channel_swap(g):
+    x = g.like(g.choice(FLOATS[:-1]), [g.random_size(), g.randint(2, 4), 4, 4])
+    channels = x.shape[1]
+    order = g.sample(range(channels), channels)
+    if g.misses():
+        order[0] = order[1]
+    if g.chance(0.5):
+        swapped = gather(g, x, 1, np.array(order))
+    else:
+        parts = pieces(g, x, 1, [1] * channels)
+        swapped = concat(g, [parts[index] for index in order], 1)
+    return convolve(g, swapped)
 
 
 @motif()
