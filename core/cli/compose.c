@@ -71,9 +71,12 @@ static pare_status set_shorthands(pare_pipeline *pipeline, const struct argument
         if (flag->option && pare_pipeline_set(pipeline, flag->pass, flag->option,
                                               arguments->all[i].value, error) != PARE_OK)
             return PARE_FAILED;
+
+        bool distinct = flag == &flags[FLAG_DISTINCT_DIMS];
+        if ((distinct || flag == &flags[FLAG_TRUST_DIM_NAMES]) &&
+            pare_pipeline_set_distinct_dims(pipeline, distinct, error) != PARE_OK)
+            return PARE_FAILED;
     }
-    if (arguments->last[FLAG_DISTINCT_DIMS])
-        return pare_pipeline_set_distinct_dims(pipeline, true, error);
     return PARE_OK;
 }
 

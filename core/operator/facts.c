@@ -134,3 +134,47 @@ const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare
                         !pare_type_element(declared);
     return trusts_names ? declared : weaken(inferrer->model, declared, true);
 }
+
+static bool is_same_text(const void *item, const void *key)
+{
+    return strcmp(item, key) == 0;
+}
+
+/* True the first time that it is asked about a name. */
+static bool take_name(pare_model *model, struct table *taken, const char *name)
+{
+    uint64_t hash = hash_text(0, name);
+    if (table_find(taken, hash, is_same_text, name))
+        return false;
+    if (!table_add(taken, hash, (void *)name))
+        model_no_memory(model);
+    return true;
+}
+
+/* A name that is not trusted still serves as the symbol of the first axis that bears it. */
+static const pare_type *input_type(const struct inferrer *inferrer, const pare_value *input,
+                                   struct table *taken)
+{
+    const pare_type *type = trusted_declaration(inferrer, input);
+    if (pare_type_kind(type) != PARE_KIND_TENSOR)
+        return type;
+
+    pare_dim dims[PARE_MAX_RANK];
+    for (int axis = 0; axis < type->rank; axis++) {
+        pare_dim declared = input->declared->dims[axis];
+        const char *name = pare_dim_name(declared);
+        dims[axis] = name && take_name(inferrer->model, taken, name) ? declared : type->dims[axis];
+    }
+    return pare_tensor_type(inferrer->model, type->dtype, type->rank, dims);
+}
+
+void store_input_types(const struct inferrer *inferrer)
+{
+    const pare_graph *graph = inferrer->model->graph;
+    struct table taken = {0};
+    for (size_t i = 0; i < graph->input_count; i++) {
+        if (!pare_value_constant(graph->inputs[i]))
+            store_type(graph->inputs[i], input_type(inferrer, graph->inputs[i], &taken));
+    }
+    table_free(&taken);
+}

@@ -28,6 +28,8 @@ void store_type(pare_value *value, const pare_type *type);
 /* What the file says of the value: without its shape, and as far as that can be believed. */
 const pare_type *declared_element_type(const pare_value *value);
 const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value);
+/* Gives the main graph's inputs their types. */
+void store_input_types(const struct inferrer *inferrer);
 
 /* infer.c */
 

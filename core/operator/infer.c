@@ -173,10 +173,7 @@ static void infer_main_graph(struct inferrer *inferrer)
     bool is_stale = inferrer->all_is_stale || inferrer->calls_are_stale;
     if (inferrer->all_is_stale) {
         pare_walk_model(inferrer->model, type_initializers, NULL);
-        for (size_t i = 0; i < graph->input_count; i++) {
-            if (!pare_value_constant(graph->inputs[i]))
-                store_type(graph->inputs[i], trusted_declaration(inferrer, graph->inputs[i]));
-        }
+        store_input_types(inferrer);
     }
     if (is_stale)
         forget_calls(inferrer->model);

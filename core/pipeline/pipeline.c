@@ -14,6 +14,7 @@ pare_pipeline *pare_pipeline_new(pare_error **error)
         error_no_memory(error);
         return NULL;
     }
+    pipeline->distinct_dims = true;
     if (folders_find(pipeline, error) != PARE_OK) {
         pare_pipeline_free(pipeline);
         return NULL;

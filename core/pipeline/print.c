@@ -90,8 +90,7 @@ static void print_pipeline(struct printer *printer, const pare_pipeline *pipelin
         printer->status = error_no_memory(printer->error);
     for (size_t i = 0; i < pipeline->plugin_folders.count; i++)
         print_key(printer, "plugin-dir", pipeline->plugin_folders.items[i]);
-    if (pipeline->distinct_dims)
-        print_key(printer, "distinct-dims", "yes");
+    print_key(printer, "distinct-dims", pipeline->distinct_dims ? "yes" : "no");
     print_target(printer, pipeline);
     for (size_t i = 0; i < pipeline->stages.count; i++)
         print_stage(printer, pipeline->stages.items[i]);

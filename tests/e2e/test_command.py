@@ -133,7 +133,7 @@ def test_no_shape_infer_writes_no_shapes(optimize):
     assert not optimize(CHAIN, "--no-shape-infer").graph.value_info
 
 
-def test_distinct_dims_keeps_what_only_equal_names_prove(optimize):
+def test_what_only_equal_names_prove_stays_unless_they_are_trusted(optimize):
     text = """g (float[n] x, float[n] z) => (float[n] y) {
         sum = Add(x, z)
         shape = Shape(sum)
@@ -141,8 +141,9 @@ def test_distinct_dims_keeps_what_only_equal_names_prove(optimize):
         expanded = Expand(negated, shape)
         y = Relu(expanded)
     }"""
-    assert "Expand" not in judge.operators(optimize(text))
-    assert "Expand" in judge.operators(optimize(text, "--distinct-dims"))
+    assert "Expand" in judge.operators(optimize(text))
+    assert "Expand" in judge.operators(optimize(text, "--trust-dim-names", "--distinct-dims"))
+    assert "Expand" not in judge.operators(optimize(text, "--trust-dim-names"))
 
 
 def test_size_threshold_limits_each_fold(optimize, source):

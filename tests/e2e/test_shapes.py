@@ -8,7 +8,7 @@ from onnx import numpy_helper
 import facts
 import judge
 
-ALONE = "--pipeline", "none", "--enable", "infer-shapes"
+ALONE = "--pipeline", "none", "--enable", "infer-shapes", "--trust-dim-names"
 SIZES = [{"n": 4, "m": 3}, {"n": 1, "m": 5}, {"n": 0, "m": 1}]
 HEADER = '<ir_version: 10, opset_import: ["" : 23, "com.microsoft" : 1, "local" : 1]>\n'
 IN_FUNCTION = '<domain: "local", opset_import: ["" : 23, "local" : 1]>\n'

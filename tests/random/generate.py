@@ -48,7 +48,7 @@ def grow_outputs(g):
 def choose_flags(g):
     flags = ("--pipeline", "onnxruntime") if g.chance(0.4) else ()
     flags += ("--enable", "inline-functions") if g.functions and g.chance(0.4) else ()
-    return flags + (("--distinct-dims",) if g.chance(0.05) else ())
+    return flags + (("--trust-dim-names",) if g.chance(0.4) else ())
 
 
 def generate(seed):

@@ -54,7 +54,7 @@ class Library:
         self.call("pipeline_read", pipeline, given.get("--pipeline", "default").encode())
         if "--enable" in given:
             self.call("pipeline_enable", pipeline, given["--enable"].encode())
-        self.call("pipeline_set_distinct_dims", pipeline, "--distinct-dims" in flags)
+        self.call("pipeline_set_distinct_dims", pipeline, "--trust-dim-names" not in flags)
         self.call("pipeline_finish", pipeline)
         run = self.call("run_new", pipeline)
         self.c.pare_run_verify_each(run, True)
