@@ -10,18 +10,6 @@
 
 static const char PRODUCTS[] = "MatMul|com.microsoft::FusedMatMul";
 
-static bool swaps_last_axes(const pare_node *node)
-{
-    struct permutation permutation;
-    if (!permutation_of(node, &permutation) || permutation.rank < 2)
-        return false;
-    for (int i = 0; i < permutation.rank - 2; i++) {
-        if (permutation.axes[i] != i)
-            return false;
-    }
-    return !permutation_is_identity(&permutation);
-}
-
 static bool read_factor(const pare_value *value, struct step *step)
 {
     return step_of(value, step) && step->scale != 1 && step->shift == 0 &&
@@ -57,7 +45,7 @@ static pare_status fuse_operand(pare_match *m, size_t input, const char *flag)
     const pare_value *operand = pare_node_input(product, input);
     const pare_node *parent = pare_value_producer(operand);
     struct step step = {pare_node_input(parent, 0), 1, 0};
-    bool transposes = swaps_last_axes(parent);
+    bool transposes = swaps_axis_with_next(parent, -2);
     if (!pare_only_user(operand) || (!transposes && !read_factor(operand, &step)))
         return pare_reject(m, "the operand must be scaled or transposed for this product alone");
     if (is_q_or_dq(pare_value_producer(step.input)))

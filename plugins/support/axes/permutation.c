@@ -71,6 +71,20 @@ bool permutation_keeps_order(const struct permutation *permutation, const pare_v
     return true;
 }
 
+bool swaps_axis_with_next(const pare_node *node, int axis)
+{
+    struct permutation permutation;
+    if (!permutation_of(node, &permutation))
+        return false;
+
+    int first = axis < 0 ? axis + permutation.rank : axis;
+    if (first < 0 || first + 1 >= permutation.rank || permutation.axes[first] != first + 1)
+        return false;
+    permutation.axes[first] = permutation.axes[first + 1];
+    permutation.axes[first + 1] = first + 1;
+    return permutation_is_identity(&permutation);
+}
+
 pare_value *draft_transpose(pare_match *m, pare_value *value, const struct permutation *permutation)
 {
     if (permutation_is_identity(permutation))

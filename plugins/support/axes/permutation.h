@@ -20,6 +20,8 @@ bool permutations_equal(const struct permutation *a, const struct permutation *b
 bool permutation_is_identity(const struct permutation *permutation);
 /* Whether it moves only axes of size 1 in `value`, so that the elements keep their order. */
 bool permutation_keeps_order(const struct permutation *permutation, const pare_value *value);
+/* Whether the node is a Transpose that only swaps `axis`, which may be negative, with the next. */
+bool swaps_axis_with_next(const pare_node *node, int axis);
 /* Drafts a Transpose; for the identity, gives `value` itself. */
 pare_value *draft_transpose(pare_match *m, pare_value *value,
                             const struct permutation *permutation);
