@@ -9,6 +9,7 @@ struct job {
     const struct arguments *arguments;
     const char *input;
     const char *output; /* NULL when nothing is to be written */
+    int stream;         /* the descriptor for a model on the standard output; else -1 */
     const pare_pipeline *pipeline;
     pare_run *run;
     pare_model *model;
@@ -38,6 +39,16 @@ void job_note(struct job *job, char *text);
 
 /* Passes --explain on to the run, if it names a pass or a node. */
 enum exit_status job_explain(struct job *job, const char *name);
+
+/* files.c */
+
+/* If the model is to go to the standard output, keeps that for it and sends all text to the
+ * standard error. */
+enum exit_status job_choose_stream(struct job *job);
+/* An interrupt cleans up, and then ends the process by its signal. */
+enum exit_status job_save(struct job *job);
+/* Prints an error if --report names a file of the input or of the output. */
+bool job_report_would_overwrite(const struct job *job);
 
 /* report.c */
 

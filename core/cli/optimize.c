@@ -4,43 +4,8 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-static _Atomic(pare_model *) model_being_saved;
-
-static void interrupt_save(int number)
-{
-    (void)number;
-    pare_model_interrupt(model_being_saved);
-}
-
-/* At any other time a signal may simply end the process, as there is nothing to clean up. */
-static enum exit_status save(struct job *job)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
-    struct sigaction previous[SIGNAL_COUNT];
-    const struct sigaction interrupt = {.sa_handler = interrupt_save};
-
-    model_being_saved = job->model;
-    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
-        sigaction(signals[i], NULL, &previous[i]);
-        if (previous[i].sa_handler != SIG_IGN)
-            sigaction(signals[i], &interrupt, NULL);
-    }
-    pare_error *error = NULL;
-    unsigned mode = job->arguments->last[FLAG_SAVE_AS_EXTERNAL_DATA] ? PARE_SAVE_EXTERNAL_DATA : 0;
-    pare_status status = pare_model_save(job->model, job->output, mode, &error);
-    for (size_t i = 0; i < SIGNAL_COUNT; i++)
-        sigaction(signals[i], &previous[i], NULL);
-
-    job->after.bytes = pare_model_saved_size(job->model);
-    return status == PARE_OK ? EXIT_DONE : print_failure(error);
-}
+#include <unistd.h>
 
 /* NULL when the pipeline folds no constants. */
 static const pare_pass *folding_pass(const struct job *job)
@@ -113,36 +78,6 @@ static void print_summary(const struct job *job)
            rewrites == 1 ? "" : "s");
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    if (!a || !b)
-        return false;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return strcmp(a, b) == 0;
-    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool is_part_of_model(const char *path, const char *model)
-{
-    if (!model)
-        return false;
-    char *weights = text_format("%s.data", model);
-    bool is_part = is_same_file(path, model) || is_same_file(path, weights);
-    free(weights);
-    return is_part;
-}
-
-static bool report_would_overwrite(const struct job *job)
-{
-    const char *report = job->arguments->last[FLAG_REPORT];
-    if (!is_part_of_model(report, job->input) && !is_part_of_model(report, job->output))
-        return false;
-    print_error(EXIT_USAGE, "--report %s would overwrite the model", report);
-    return true;
-}
-
 static enum exit_status summarize(struct job *job)
 {
     if (job->output)
@@ -154,7 +89,7 @@ static enum exit_status summarize(struct job *job)
         print_summary(job);
 
     /* Asked again, because two spellings of a new output only prove the same once it exists. */
-    if (report_would_overwrite(job))
+    if (job_report_would_overwrite(job))
         return EXIT_USAGE;
     const char *report = job->arguments->last[FLAG_REPORT];
     return report ? job_write_report(job, report) : EXIT_DONE;
@@ -162,8 +97,8 @@ static enum exit_status summarize(struct job *job)
 
 static enum exit_status perform(struct job *job)
 {
-    if (report_would_overwrite(job))
-        return EXIT_USAGE;
+    if (job_choose_stream(job) != EXIT_DONE)
+        return EXIT_FAILED;
     pare_error *error = NULL;
     job->run = pare_run_new(job->pipeline, &error);
     if (!job->run)
@@ -172,6 +107,8 @@ static enum exit_status perform(struct job *job)
     job->model = pare_model_load(job->input, &error);
     if (!job->model)
         return print_failure(error);
+    if (job_report_would_overwrite(job))
+        return EXIT_USAGE;
 
     bool needs_census = !job->arguments->last[FLAG_QUIET] || job->arguments->last[FLAG_REPORT];
     job->before.bytes = pare_model_loaded_size(job->model);
@@ -182,7 +119,7 @@ static enum exit_status perform(struct job *job)
         return status;
     if (needs_census)
         census_count(&job->after, job->model);
-    if (job->output && save(job) != EXIT_DONE)
+    if (job->output && job_save(job) != EXIT_DONE)
         return EXIT_FAILED;
     return summarize(job);
 }
@@ -196,6 +133,8 @@ enum exit_status optimize_model(const pare_pipeline *pipeline, const struct argu
                       .before.title = "Before",
                       .after.title = "After"};
     enum exit_status status = perform(&job);
+    if (job.stream >= 0)
+        close(job.stream);
     pare_model_free(job.model);
     pare_run_free(job.run);
     census_free(&job.before);

@@ -1,7 +1,9 @@
 /* Finding external data. A model must not be able to name any file on the machine, or optimizing
  * it would copy that file into the output. */
+#include "io/impostor.h"
 #include "io/path.h"
 #include "io/read.h"
+#include "io/target.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -44,6 +46,13 @@ static bool leaves_folder(const char *location)
     return *location == '/' || depth < 0;
 }
 
+static const char *explain_absence(const char *location)
+{
+    if (strncmp(location, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
+        return "it is missing; if a save of this model was killed, give its .data file this name";
+    return "it is missing; put it beside the model";
+}
+
 /* Returns NULL, or why the file cannot be used. */
 static const char *open_data_file(pare_model *model, struct data_file *file)
 {
@@ -57,11 +66,14 @@ static const char *open_data_file(pare_model *model, struct data_file *file)
     char real[PATH_MAX];
     const char *path = arena_printf(&model->arena, "%s/%s", source->folder, file->location);
     if (path && !realpath(path, real))
-        return errno == ENOENT ? "it is missing; put it beside the model" : strerror(errno);
+        return errno == ENOENT ? explain_absence(file->location) : strerror(errno);
     if (path && !lies_with_model(source, real))
         return outside;
     path = path ? arena_text(&model->arena, real) : NULL;
-    return path ? input_open(&file->input, model, path) : "out of memory";
+    const char *problem = path ? input_open(&file->input, model, path) : "out of memory";
+    if (!problem && is_lfs_pointer(&file->input))
+        return "it is a Git LFS pointer; fetch the data with \"git lfs pull\"";
+    return problem;
 }
 
 static bool has_location(const void *item, const void *key)
@@ -136,9 +148,12 @@ static const struct data_file *data_file_of(pare_model *model, const Onnx__Tenso
         model_fail(model, "the tensor \"%s\" has external data, but names no valid location", name);
         return NULL;
     }
-    const char *location = arena_text_n(&model->arena, (const char *)entry.data, entry.len);
+    char *location = arena_text_n(&model->arena, (const char *)entry.data, entry.len);
     if (!location)
         return NULL;
+    /* Exporters on Windows write their own separator. */
+    for (char *next = strchr(location, '\\'); next; next = strchr(next, '\\'))
+        *next = '/';
     const struct data_file *file = known_file(model->source, location);
     return file ? file : add_data_file(model, location, name);
 }

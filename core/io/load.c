@@ -1,44 +1,31 @@
 /* Loading and freeing a model. */
 #include "base/error.h"
+#include "io/impostor.h"
 #include "io/path.h"
 #include "io/read.h"
 #include "io/reload.h"
 #include "io/scan.h"
 
-#include <string.h>
-
 static const char memory_name[] = "the model in memory";
-
-/* What people get in place of a model. None of these can start one. */
-static const struct impostor {
-    const char *start;
-    const char *message;
-} impostors[] = {
-    {"version https://git-lfs",
-     "this is a Git LFS pointer, not the model; fetch the model with \"git lfs pull\""},
-    {"<", "this is an HTML page, not an ONNX model; download the raw file instead"},
-    {"PK\3\4", "this is a zip archive, such as a PyTorch checkpoint, not an ONNX model"},
-};
 
 static bool check_start(const struct input *file)
 {
-    if (file->size == 0) {
+    if (file->size == 0)
         model_fail(file->model, "the file is empty; export or download the model again");
-        return false;
-    }
+    return file->size > 0;
+}
 
-    char head[64] = "";
-    size_t size = file->size < sizeof head ? (size_t)file->size : sizeof head - 1;
-    if (!input_read(file, 0, size, head))
-        return false;
-    const char *start = head + strspn(head, " \t\r\n\xEF\xBB\xBF");
-    for (size_t i = 0; i < sizeof impostors / sizeof *impostors; i++) {
-        if (strncmp(start, impostors[i].start, strlen(impostors[i].start)) == 0) {
-            model_fail(file->model, "%s", impostors[i].message);
-            return false;
-        }
-    }
-    return true;
+/* A save puts the model in place before its data. So while the path still leads to the file that
+ * was read, the data files that were opened are that model's. */
+static bool check_not_replaced(pare_model *model)
+{
+    const struct source *source = model->source;
+    struct stat now;
+    if (source->data_files.count == 0 || source->parent || source->file.memory ||
+        stat(source->file.path, &now) != 0 || same_file(&now, &source->file.status))
+        return true;
+    model_fail(model, "the file was replaced while it was in use; run again");
+    return false;
 }
 
 /* A file that is cut between two fields still unpacks. */
@@ -101,15 +88,17 @@ static pare_model *finish_model(pare_model *model, const char *name, pare_error 
 {
     const struct input *file = &model->source->file;
     model->source->loaded_size = file->size;
-    Onnx__ModelProto *proto = NULL;
-    if (!model_has_failed(model) && check_start(file))
-        proto = scan_model(file);
-    if (proto && check_complete(model, proto) && read_model(model, proto) && arrange_model(model) &&
+    bool can_read = !model_has_failed(model) && check_start(file);
+    Onnx__ModelProto *proto = can_read ? scan_model(file) : NULL;
+    bool is_model = proto && check_complete(model, proto);
+    if (is_model && read_model(model, proto) && check_not_replaced(model) && arrange_model(model) &&
         !model_has_failed(model))
         return model;
 
-    error_set(error, "%s: %s", name,
-              model->failure ? pare_error_message(model->failure) : "out of memory");
+    const char *cause = can_read && !is_model ? impostor_message(file) : NULL;
+    if (!cause)
+        cause = model->failure ? pare_error_message(model->failure) : "out of memory";
+    error_set(error, "%s: %s", name, cause);
     pare_model_free(model);
     return NULL;
 }

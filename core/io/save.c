@@ -1,7 +1,8 @@
 /* Saving a model: where its files go, and whether the weights get one of their own. */
 #include "base/error.h"
+#include "io/commit.h"
+#include "io/lock.h"
 #include "io/path.h"
-#include "io/target.h"
 #include "io/write.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ enum { MAX_MODEL_BYTES = INT32_MAX };
 struct saving {
     pare_model *model;
     const char *path;
+    unsigned flags;
     pare_error **error;
     struct writer writer;
     Onnx__ModelProto *proto;
@@ -24,6 +26,8 @@ struct saving {
     struct arena names;
     struct target file;
     struct target data;
+    struct target interim; /* see commit.h */
+    struct lock lock;
     bool has_data;
     bool replaces_input;
 };
@@ -55,7 +59,9 @@ static void drop_messages(struct saving *saving)
 static bool build(struct saving *saving, const char *location)
 {
     drop_messages(saving);
-    saving->writer = (struct writer){.model = saving->model, .location = location};
+    saving->writer = (struct writer){.model = saving->model,
+                                     .location = location,
+                                     .avoids_overloads = saving->flags & PARE_SAVE_NO_OVERLOADS};
     saving->proto = NULL;
     if (!model_has_failed(saving->model) && model_settle_names(saving->model))
         saving->proto = write_model(&saving->writer);
@@ -67,10 +73,21 @@ static bool build(struct saving *saving, const char *location)
     return true;
 }
 
-static bool choose_layout(struct saving *saving, unsigned flags)
+/* onnx refuses a location that holds "..", and readers take a backslash for a separator. */
+static const char *data_path(struct saving *saving)
+{
+    char *path = arena_printf(&saving->names, "%s.data", saving->path);
+    for (char *next = path ? (char *)file_name_of(path) : NULL; next && *next; next++) {
+        if (*next == '\\' || (next[0] == '.' && next[1] == '.'))
+            *next = '_';
+    }
+    return path;
+}
+
+static bool choose_layout(struct saving *saving)
 {
     bool is_stream = target_is_stream(&saving->file);
-    bool is_asked = flags & PARE_SAVE_EXTERNAL_DATA;
+    bool is_asked = saving->flags & PARE_SAVE_EXTERNAL_DATA;
     bool had_data = saving->model->source->data_files.count > 0;
     if (!is_asked && (is_stream || !had_data)) {
         if (!build(saving, NULL))
@@ -81,7 +98,7 @@ static bool choose_layout(struct saving *saving, unsigned flags)
 
     if (is_stream)
         return refuse(saving, "external data needs a regular file beside it; name one");
-    const char *path = arena_printf(&saving->names, "%s.data", saving->path);
+    const char *path = data_path(saving);
     if (!path)
         return succeeds(saving, ENOMEM);
     saving->data = target_at(&saving->names, path);
@@ -113,6 +130,8 @@ static bool spares_input(struct saving *saving)
     saving->replaces_input = is_input(&saving->file, &source->file);
     if (is_input_data(&saving->file, source))
         return refuse(saving, "that is the input's external data; choose another name");
+    if (saving->replaces_input && saving->file.is_borrowed)
+        return refuse(saving, "it leads into the input; name that as the output instead");
     if (!saving->has_data)
         return true;
 
@@ -171,29 +190,95 @@ static bool inputs_are_intact(const struct saving *saving)
     return is_intact || succeeds(saving, EIO);
 }
 
+static bool may_commit(const struct saving *saving)
+{
+    return inputs_are_intact(saving) && succeeds(saving, saving->model->is_interrupted ? EINTR : 0);
+}
+
+/* Waits for any other save to this path, and then looks again at what is there. */
+static bool take_turn(struct saving *saving)
+{
+    int failure = EINTR;
+    while (failure == EINTR && !saving->model->is_interrupted)
+        failure = lock_take(&saving->lock, &saving->names, saving->file.path);
+    saving->file = target_at(&saving->names, saving->file.path);
+    saving->data = target_at(&saving->names, saving->data.path);
+    if (!saving->file.exists)
+        return succeeds(saving, failure);
+
+    saving->data.access = &saving->file.status;
+    return succeeds(saving, S_ISDIR(saving->file.status.st_mode) ? EISDIR : failure);
+}
+
+static bool write_interim(struct saving *saving)
+{
+    saving->interim = target_at(&saving->names, saving->file.path);
+    return build(saving, file_name_of(saving->data.temporary)) &&
+           write_file(saving, &saving->interim);
+}
+
+static bool write_with_data(struct saving *saving)
+{
+    if (!take_turn(saving) || !write_file(saving, &saving->data) ||
+        !write_file(saving, &saving->file))
+        return false;
+    struct target *interim = saving->file.exists ? &saving->interim : NULL;
+    return (!interim || write_interim(saving)) && may_commit(saving) &&
+           succeeds(saving, commit_with_data(&saving->file, interim, &saving->data));
+}
+
+static bool write_alone(struct saving *saving)
+{
+    return write_file(saving, &saving->file) && may_commit(saving) &&
+           succeeds(saving, target_put_in_place(&saving->file));
+}
+
 static bool write_files(struct saving *saving)
 {
-    struct target *data = saving->has_data ? &saving->data : NULL;
-    return (!data || write_file(saving, data)) && write_file(saving, &saving->file) &&
-           inputs_are_intact(saving) &&
-           succeeds(saving, saving->model->is_interrupted ? EINTR : 0) &&
-           succeeds(saving, target_commit(&saving->file, data));
+    uint64_t size = saving->size + saving->writer.external_size;
+    const char *data =
+        saving->has_data ? arena_text(&saving->model->arena, saving->data.path) : NULL;
+    if (saving->has_data && !data)
+        return succeeds(saving, ENOMEM);
+    if (!(data ? write_with_data(saving) : write_alone(saving)))
+        return false;
+
+    struct source *source = saving->model->source;
+    source->saved_size = size;
+    source->saved_data = data;
+    source->has_replaced_data = data && saving->data.exists;
+    return true;
+}
+
+static pare_status save(struct saving *saving)
+{
+    saving->data.descriptor = saving->interim.descriptor = -1;
+    bool is_saved =
+        choose_layout(saving) && spares_input(saving) && follow_link(saving) && write_files(saving);
+
+    target_discard(&saving->file);
+    target_discard(&saving->data);
+    target_discard(&saving->interim);
+    lock_release(&saving->lock);
+    drop_messages(saving);
+    arena_free(&saving->names);
+    return is_saved ? PARE_OK : PARE_FAILED;
 }
 
 pare_status pare_model_save(pare_model *model, const char *path, unsigned flags, pare_error **error)
 {
-    struct saving saving = {.model = model, .path = path, .error = error, .data.descriptor = -1};
+    struct saving saving = {.model = model, .path = path, .flags = flags, .error = error};
     saving.file = target_at(&saving.names, path);
-    bool is_saved = choose_layout(&saving, flags) && spares_input(&saving) &&
-                    follow_link(&saving) && write_files(&saving);
-    if (is_saved)
-        model->source->saved_size = saving.size + saving.writer.external_size;
+    return save(&saving);
+}
 
-    target_discard(&saving.file);
-    target_discard(&saving.data);
-    drop_messages(&saving);
-    arena_free(&saving.names);
-    return is_saved ? PARE_OK : PARE_FAILED;
+pare_status pare_model_save_stream(pare_model *model, int descriptor, pare_error **error)
+{
+    struct saving saving = {.model = model, .path = "the output stream", .error = error};
+    saving.file = target_of_descriptor(&saving.names, descriptor);
+    if (!saving.file.exists)
+        return error_set(error, "cannot write %s: it is not open", saving.path);
+    return save(&saving);
 }
 
 static void *pack_in_memory(const struct saving *saving)
@@ -232,4 +317,23 @@ void pare_model_interrupt(pare_model *model)
 uint64_t pare_model_saved_size(const pare_model *model)
 {
     return model && model->source ? model->source->saved_size : 0;
+}
+
+const char *pare_model_replaced_data(const pare_model *model)
+{
+    const struct source *source = model ? model->source : NULL;
+    return source && source->has_replaced_data ? source->saved_data : NULL;
+}
+
+bool pare_model_uses_file(const pare_model *model, const char *path)
+{
+    const struct source *source = model ? model->source : NULL;
+    struct target file = target_at(NULL, path);
+    if (!source || !file.exists)
+        return false;
+    struct stat saved;
+    if (source->saved_data && stat(source->saved_data, &saved) == 0 &&
+        same_file(&saved, &file.status))
+        return true;
+    return is_input(&file, &source->file) || is_input_data(&file, source);
 }

@@ -28,6 +28,8 @@ struct source {
     Onnx__ModelProto *proto;
     uint64_t loaded_size;
     uint64_t saved_size;
+    const char *saved_data; /* the path of the data file that the last save wrote, or NULL */
+    bool has_replaced_data;
 };
 
 struct data_file {

@@ -79,6 +79,20 @@ static bool write_node_attributes(struct writer *writer, const pare_node *node,
     return attributes || count == 0;
 }
 
+/* Moves the overload of a function, or of a call, into its name if the writer is to do so. */
+static bool avoid_overload(struct writer *writer, const pare_graph *function, char **name,
+                           char **overload)
+{
+    if (!writer->avoids_overloads || !function || !*function->function->overload)
+        return true;
+    const char *domain = function->function->domain;
+    *name = arena_printf(&writer->arena, "%s/overload %s", *name, *overload);
+    while (*name && function_find(writer->model, domain, *name, ""))
+        *name = arena_printf(&writer->arena, "_%s", *name);
+    *overload = NULL;
+    return *name != NULL;
+}
+
 static Onnx__NodeProto *write_node(struct writer *writer, const pare_node *node)
 {
     Onnx__NodeProto proto = ONNX__NODE_PROTO__INIT;
@@ -90,6 +104,7 @@ static Onnx__NodeProto *write_node(struct writer *writer, const pare_node *node)
     proto.overload = text_for(node->opcode->overload, proto.overload);
 
     bool is_written =
+        avoid_overload(writer, node->opcode->function, &proto.op_type, &proto.overload) &&
         write_names(writer, node, node_input_at, node->input_count, &proto.input, &proto.n_input) &&
         write_names(writer, node, node_output_at, node->output_count, &proto.output,
                     &proto.n_output) &&
@@ -219,7 +234,7 @@ static bool write_signature(struct writer *writer, const pare_graph *body,
     proto->attribute_proto = write_attributes(writer, (pare_attribute **)function->defaults.items,
                                               function->defaults.count);
     writer->keeps_inside = false;
-    return proto->attribute_proto &&
+    return proto->attribute_proto && avoid_overload(writer, body, &proto->name, &proto->overload) &&
            write_names(writer, body, graph_input_at, body->input_count, &proto->input,
                        &proto->n_input) &&
            write_names(writer, body, graph_output_at, body->output_count, &proto->output,

@@ -17,6 +17,7 @@ struct writer {
     struct table placeholders; /* of struct content, each standing in a message for its bytes */
     struct list external;      /* of struct content, in the order of the data file */
     uint64_t external_size;
+    bool avoids_overloads; /* see PARE_SAVE_NO_OVERLOADS */
     /* Set for a function's initializers and defaults, where onnx.load looks for no external data.
      */
     bool keeps_inside;

@@ -24,6 +24,15 @@ struct pinning {
     struct problem problem;
 };
 
+static void note_zero(const struct pinning *pinning, const char *item, int64_t size)
+{
+    if (size == 0)
+        pare_note(pinning->m,
+                  "%s pins a size to 0, which makes the input empty; onnxsim reads 0 as \"stay "
+                  "dynamic\", which is -1 in a shape here",
+                  item);
+}
+
 static bool read_shape(struct pinning *pinning, const char *item)
 {
     const char *text;
@@ -38,6 +47,7 @@ static bool read_shape(struct pinning *pinning, const char *item)
     const pare_type *declared = pare_value_declared_type(input);
     pare_dim dims[PARE_MAX_RANK] = {0};
     for (int axis = 0; axis < shape.rank; axis++) {
+        note_zero(pinning, item, shape.sizes[axis]);
         if (shape.sizes[axis] >= 0)
             dims[axis] = pare_dim_of(shape.sizes[axis]);
         else if (pare_type_rank(declared) != PARE_UNKNOWN)
@@ -90,6 +100,7 @@ static bool read_dim(struct pinning *pinning, const char *item)
     if (find_pin(pinning, pin.name))
         return problem_set(&pinning->problem, "this dim is given a size twice");
 
+    note_zero(pinning, item, pin.size);
     pinning->dims[pinning->dim_count++] = pin;
     return some_input_has_dim(pinning, pin.name);
 }

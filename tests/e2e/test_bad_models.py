@@ -1,13 +1,17 @@
 """A bad model gives status 1 and a message with the file and the cause. An old output stays."""
 
+import bz2
+import gzip
+import lzma
 import os
 import resource
 import select
 import signal
 import subprocess
+import tarfile
 
 import pytest
-from onnx import TensorProto
+from onnx import TensorProto, serialization
 
 import judge
 import models
@@ -38,6 +42,10 @@ def attribute(content):
     return with_graph(field(1, field(4, b"Op") + field(5, field(1, b"a") + content)))
 
 
+def in_form(form):
+    return serialization.registry.get(form).serialize_proto(judge.parse(LOCAL))
+
+
 BAD = {
     "empty": (b"", "empty"),
     "truncated": (WHOLE[: len(WHOLE) // 2], "truncated"),
@@ -47,6 +55,16 @@ BAD = {
     "HTML": (b"\n<!DOCTYPE html>\n<html></html>", "HTML"),
     "zip": (b"PK\3\4" + bytes(40), "zip"),
     "JSON": (b'{"error": "not found"}', "not an ONNX model"),
+    "onnxtxt": (in_form("onnxtxt"), "ONNX's text form"),
+    "onnxtxt after a comment": (b"\xef\xbb\xbf# mine\r\n" + in_form("onnxtxt"), "ONNX's text form"),
+    "textproto": (in_form("textproto"), "ONNX's text form"),
+    "ONNX's JSON": (in_form("json"), "ONNX's JSON form"),
+    "gzip": (gzip.compress(WHOLE), "gzip archive"),
+    "bzip2": (bz2.compress(WHOLE), "bzip2 archive"),
+    "xz": (lzma.compress(WHOLE), "xz archive"),
+    "tar": (tarfile.TarInfo("model.onnx").tobuf() + bytes(1024), "tar archive"),
+    "ort": (b"\x14\0\0\0ORTM" + bytes(40), ".ort format"),
+    "safetensors": (b'\x08\x01\0\0\0\0\0\0{"w":{"dtype":"F32"' + bytes(300), "safetensors"),
     "zeros": (bytes(100), "not an ONNX model"),
     "two models in a row": (WHOLE + WHOLE, 'second "graph"'),
     "NUL in a name": (with_graph(field(11, field(1, b"x\0y"))), 'NUL after "x"'),
@@ -165,9 +183,9 @@ def disturb_writing(source, pipe, disturb):
 
 
 @pytest.mark.parametrize("number", SIGNALS)
-def test_an_interrupt_while_writing_is_an_error(number, source, target):
+def test_an_interrupt_while_writing_ends_by_its_signal(number, source, target):
     message, status = disturb_writing(source, target, lambda run: run.send_signal(number))
-    assert status == 1
+    assert status == -number
     assert f"cannot write {target}: interrupted" in message
 
 
@@ -175,3 +193,11 @@ def test_an_input_that_shrinks_is_an_error(source, target):
     message, status = disturb_writing(source, target, lambda _: os.truncate(source, 1000))
     assert status == 1
     assert f"cannot read {source}: the file became shorter" in message
+
+
+def test_a_model_that_looks_like_another_format_by_chance_is_read(source, target):
+    model = models.weighted()
+    model.producer_name = "ORTModule"
+    assert judge.save(model, source).read_bytes()[4:8] == b"ORTM"
+    copy(source, target)
+    assert target.read_bytes() == source.read_bytes()

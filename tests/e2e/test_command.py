@@ -230,6 +230,6 @@ def test_a_signal_while_writing_keeps_the_old_output(tmp_path, source, target, n
             assert process.poll() is None
         process.send_signal(number)
         assert "interrupted" in process.communicate()[1]
-    assert process.returncode == 1
+    assert process.returncode == -number
     assert set(tmp_path.iterdir()) == files
     assert target.read_text() == "precious"

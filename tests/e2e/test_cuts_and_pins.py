@@ -245,3 +245,10 @@ def test_a_bad_edit_says_why_and_keeps_the_output(source, target, text, flags, m
     target.write_text("precious")
     assert message in judge.run(judge.save(text, source), target, *flags.split(), status=1).stderr
     assert target.read_text() == "precious"
+
+
+@pytest.mark.parametrize(("flag", "item"), [("--input-shapes", "x:{},3"), ("--set-dim", "n={}")])
+def test_a_pin_to_zero_gets_a_note(source, flag, item):
+    judge.save("g (float[n, 3] x) => (float[n, 3] y) { y = Relu(x) }", source)
+    assert "pins a size to 0" in judge.run(source, flag, item.format(0)).stderr
+    assert "pins a size to 0" not in judge.run(source, flag, item.format(1)).stderr

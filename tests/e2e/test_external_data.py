@@ -182,7 +182,7 @@ def test_bad_external_data_is_refused(changes, cause, source, target):
     assert_refused(source, target, cause)
 
 
-@pytest.mark.parametrize("way", ["parent", "absolute", "link", "linked folder"])
+@pytest.mark.parametrize("way", ["parent", "backslash", "absolute", "link", "linked folder"])
 def test_data_outside_the_folder_is_refused(way, tmp_path, target):
     folder, outside = tmp_path / "model", tmp_path / "model-other"
     folder.mkdir()
@@ -193,6 +193,7 @@ def test_data_outside_the_folder_is_refused(way, tmp_path, target):
     (folder / "linked").symlink_to(outside)
     locations = {
         "parent": "../model-other/other.bin",
+        "backslash": "..\\model-other\\other.bin",
         "absolute": outside / "other.bin",
         "link": "link.bin",
         "linked folder": "linked/other.bin",
@@ -216,3 +217,52 @@ def test_a_folder_in_the_way_of_either_file_changes_nothing(source, target):
         assert_refused(source, target, "directory")
         folder.rmdir()
         file.unlink()
+
+
+def test_a_backslash_in_a_location_is_a_separator(source, target):
+    save_external(weighted(count=1), source)
+    (source.parent / "part").mkdir()
+    (source.parent / "weights.bin").rename(source.parent / "part/weights.bin")
+    point_at(source, location=".\\part\\weights.bin")
+    copy(source, target)
+    assert weights(target) == weights(weighted(count=1))
+
+
+@pytest.mark.parametrize("size", [4, 4096])
+def test_a_git_lfs_pointer_is_not_taken_for_the_data(size, source, target):
+    save_external(weighted(size=size), source, size_threshold=0)
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 48\n"
+    (source.parent / "weights.bin").write_text(pointer)
+    assert_refused(source, target, "Git LFS pointer")
+
+
+@pytest.mark.parametrize("name", ["out..onnx", "out.", "a...b.onnx", "a\\b.onnx"])
+def test_the_data_file_gets_a_name_that_onnx_takes(name, source, target):
+    save_external(weighted(), source)
+    output = source.with_name(name)
+    copy(source, output)
+    assert ".." not in entries(output)[0]["location"]
+    assert weights(output) == weights(weighted())
+    copy(output, target)
+
+
+def test_a_new_data_file_gets_the_permissions_of_the_model(source):
+    judge.save(weighted(), source).chmod(0o640)
+    copy(source, source, "--save-as-external-data")
+    assert {path.stat().st_mode & 0o777 for path in source.parent.iterdir()} == {0o640}
+
+
+def test_replacing_a_data_file_is_said(source, target):
+    save_external(weighted(), source)
+    assert "was replaced" not in judge.run(source, target).stderr
+    assert f"{target}.data was replaced" in judge.run(source, target).stderr
+
+
+@pytest.mark.parametrize("name", ["weights.bin", "link"])
+def test_the_report_overwrites_no_data_of_the_input(name, source, target):
+    save_external(weighted(), source)
+    source.with_name("link").symlink_to("weights.bin")
+    before = models.contents(source.parent)
+    message = copy(source, target, "--report", source.with_name(name), status=2).stderr
+    assert "would overwrite the model" in message
+    assert models.contents(source.parent) == before

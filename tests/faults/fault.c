@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -106,7 +107,7 @@ EXPORTED int open(const char *path, int flags, ...)
 
 EXPORTED int fsync(int descriptor)
 {
-    return fails(CALL_OTHER, ENOSPC) ? -1 : fdatasync(descriptor);
+    return fails(CALL_OTHER, ENOSPC) || fails(CALL_OPTIONAL, EINVAL) ? -1 : fdatasync(descriptor);
 }
 
 /* As on Linux, the descriptor is gone even when this fails. */
@@ -119,4 +120,19 @@ EXPORTED int close(int descriptor)
 EXPORTED int rename(const char *from, const char *to)
 {
     return fails(CALL_OTHER, ENOSPC) ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+EXPORTED int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+    return fails(CALL_OPTIONAL, EPERM) ? -1 : NEXT(linkat)(from_folder, from, to_folder, to, flags);
+}
+
+EXPORTED int flock(int descriptor, int operation)
+{
+    return fails(CALL_OPTIONAL, ENOLCK) ? -1 : NEXT(flock)(descriptor, operation);
+}
+
+EXPORTED int unlink(const char *path)
+{
+    return fails(CALL_REMOVE, EIO) ? -1 : unlinkat(AT_FDCWD, path, 0);
 }

@@ -7,10 +7,12 @@
 
 enum call_kind {
     CALL_NONE = 0,
-    CALL_ALLOCATE = 1, /* fails with ENOMEM */
-    CALL_READ = 2,     /* fails with EIO */
-    CALL_WRITE = 4,    /* fails with ENOSPC, as the next do */
-    CALL_OTHER = 8     /* opening, syncing, closing and renaming */
+    CALL_ALLOCATE = 1,  /* fails with ENOMEM */
+    CALL_READ = 2,      /* fails with EIO */
+    CALL_WRITE = 4,     /* fails with ENOSPC, as the next do */
+    CALL_OTHER = 8,     /* opening, syncing, closing and renaming */
+    CALL_OPTIONAL = 16, /* syncing, linking and locking; fails as where they are not supported */
+    CALL_REMOVE = 32    /* fails with EIO */
 };
 
 /* Lets `skipped` calls of these kinds through. The next one fails or, given a `disturbance`, goes

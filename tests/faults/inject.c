@@ -4,6 +4,8 @@
  * fault strikes each STRIDEth call in turn. Each attempt must name the cause and leave the current
  * folder as it was, or else give the result of the first. Leaks are for LeakSanitizer to find.
  * Prints how many attempts failed.
+ *
+ * The faults "kill" and "stop" make one attempt, and send that signal at the call numbered STRIDE.
  */
 #include "fault.h"
 #include "snapshot.h"
@@ -12,6 +14,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +60,7 @@ static const struct fault {
     {"memory", CALL_ALLOCATE, NULL, "memory"},
     {"read", CALL_READ, NULL, "Input/output error"},
     {"disk", CALL_WRITE | CALL_OTHER, NULL, "No space left"},
+    {"unsupported", CALL_OPTIONAL, NULL, "no failure is expected"},
     {"interrupt", CALL_WRITE, interrupt, "interrupted"},
     {"shrink", CALL_READ | CALL_WRITE, shrink_input, "while it was in use"},
 };
@@ -172,6 +176,30 @@ static bool try_each_call(const struct fault *fault, size_t stride)
     return trial.mistakes == 0;
 }
 
+static void kill_process(void)
+{
+    (void)raise(SIGKILL);
+}
+
+static void stop_process(void)
+{
+    (void)raise(SIGSTOP);
+}
+
+static bool signal_at(size_t call, void (*send)(void))
+{
+    pare_error *error = NULL;
+    job.pipeline = pare_pipeline_load(job.pipeline_name, &error);
+    fault_arm(CALL_WRITE | CALL_OTHER | CALL_OPTIONAL | CALL_REMOVE, call, send);
+    bool is_done = job.pipeline && attempt(&error);
+    fault_disarm();
+    if (!is_done)
+        fprintf(stderr, "%s\n", pare_error_message(error));
+    pare_error_free(error);
+    pare_pipeline_free(job.pipeline);
+    return is_done;
+}
+
 int main(int count, char **arguments)
 {
     if (count != 4 && count != 6)
@@ -179,9 +207,14 @@ int main(int count, char **arguments)
     job.pipeline_name = arguments[3];
     job.input = arguments[4];
     job.output = job.input ? arguments[5] : NULL;
+    size_t stride = strtoul(arguments[2], NULL, 10);
+    if (strcmp(arguments[1], "kill") == 0)
+        return !signal_at(stride, kill_process);
+    if (strcmp(arguments[1], "stop") == 0)
+        return !signal_at(stride, stop_process);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         if (strcmp(faults[i].name, arguments[1]) == 0)
-            return !try_each_call(&faults[i], strtoul(arguments[2], NULL, 10));
+            return !try_each_call(&faults[i], stride);
     }
     return EXIT_FAILURE;
 }

@@ -85,6 +85,12 @@ def test_each_call_on_a_file_may_fail(fault, source, target, folder):
     assert run("inject", fault, 1, "default", source, target, folder=folder) > 0
 
 
+def test_a_file_system_may_lack_fsync_links_and_locks(folder):
+    assert (
+        run("inject", "unsupported", 1, "none", "outside.onnx", "outside.onnx", folder=folder) == 0
+    )
+
+
 def test_each_allocation_may_fail(folder):
     assert run("inject", "memory", 1, "mine.ini", "outside.onnx", "old.onnx", folder=folder) > 0
 
