@@ -99,6 +99,8 @@ static enum exit_status perform(struct job *job)
 {
     if (job_choose_stream(job) != EXIT_DONE)
         return EXIT_FAILED;
+    if (job_report_would_overwrite(job))
+        return EXIT_USAGE;
     pare_error *error = NULL;
     job->run = pare_run_new(job->pipeline, &error);
     if (!job->run)
@@ -107,6 +109,7 @@ static enum exit_status perform(struct job *job)
     job->model = pare_model_load(job->input, &error);
     if (!job->model)
         return print_failure(error);
+    /* Only now are the input's data files known. */
     if (job_report_would_overwrite(job))
         return EXIT_USAGE;
 
