@@ -91,6 +91,11 @@ size_t engine_reference(const struct engine *engine)
     return engine->ledger.reference;
 }
 
+void engine_advise_opset(struct engine *engine)
+{
+    ledger_advise_opset(&engine->ledger);
+}
+
 pare_status engine_infer(struct engine *engine)
 {
     return infer_model(&engine->inferrer);

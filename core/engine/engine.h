@@ -18,6 +18,8 @@ void engine_free(struct engine *engine);
  * until nothing changes, and fails, naming the passes at fault, if that never happens. */
 pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
                              size_t count, bool repeat);
+/* After the last stage: says which newer opset would have allowed more fusions. */
+void engine_advise_opset(struct engine *engine);
 /* Brings every inferred type up to date. */
 pare_status engine_infer(struct engine *engine);
 

@@ -121,12 +121,29 @@ static void forget_names(struct naming *naming)
     arena_reset(&naming->arena);
 }
 
+/* Some tools need every node to have a name once any has. Its result tells where it belongs. */
+static const char *propose_name(struct naming *naming, const pare_node *node)
+{
+    const pare_value *result = node->output_count > 0 ? node->outputs[0] : NULL;
+    if (!result)
+        return node->opcode->name;
+
+    const char *name =
+        arena_printf(&naming->model->arena, "%s_%s", node->opcode->name, result->name);
+    if (!name)
+        model_no_memory(naming->model);
+    return name ? name : "";
+}
+
 static pare_status name_nodes(pare_graph *graph, void *data)
 {
     struct naming *naming = data;
     bool has_proposal = false;
-    for (const pare_node *node = graph->first; node; node = node->next)
+    bool has_names = false;
+    for (const pare_node *node = graph->first; node; node = node->next) {
         has_proposal |= node->name_is_new;
+        has_names |= *node->name != '\0';
+    }
     if (!has_proposal)
         return PARE_OK;
 
@@ -135,6 +152,8 @@ static pare_status name_nodes(pare_graph *graph, void *data)
             reserve(naming, node->name);
     }
     for (pare_node *node = graph->first; node; node = node->next) {
+        if (has_names && node->name_is_new && !*node->name)
+            node->name = propose_name(naming, node);
         bool is_proposal = node->name_is_new && *node->name;
         const struct name *name = is_proposal ? reserve_unused(naming, node->name) : NULL;
         if (name)

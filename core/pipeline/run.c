@@ -109,6 +109,8 @@ pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
             status = engine_run_stage(run->engine, stage->name, stage->registries,
                                       stage->passes.count, stage->repeats);
     }
+    if (status == PARE_OK)
+        engine_advise_opset(run->engine);
     return model_status(model, error);
 }
 

@@ -77,6 +77,9 @@ static bool takes_dtype(const struct opcode *opcode, pare_dtype dtype)
 bool pare_can_emit(pare_match *m, const char *op, pare_dtype dtype)
 {
     const struct opcode *opcode = draft_opcode(m, m->graph, op);
+    const struct opcode *newer = newer_opcode(m, opcode);
+    if (takes_dtype(newer, dtype))
+        m->changes.newer = newer;
     return takes_dtype(opcode, dtype) && !why_not_emit(m, m->graph, opcode) &&
            takes_dtype(final_opcode(m, opcode), dtype);
 }
@@ -94,6 +97,7 @@ pare_node *draft_node(pare_match *m, pare_graph *graph, pare_node *anchor, struc
         anchor = pare_next_node(anchor);
     *draft = (struct draft){.match = m, .anchor = anchor, .input_capacity = input_count};
     node->draft = draft;
+    node->name_is_new = true;
     return node;
 }
 

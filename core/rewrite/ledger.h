@@ -3,6 +3,7 @@
 #define CORE_REWRITE_LEDGER_H
 
 #include "base/arena.h"
+#include "ir/ir.h"
 #include "operator/pass.h"
 
 enum event {
@@ -32,13 +33,21 @@ struct ledger {
     struct arena arena; /* until the run ends */
 
     size_t rewrite_count;
-    size_t *fired;     /* for each pass */
-    size_t reference;  /* the number of the last rewrite that redefined the model, or 0 */
-    struct table told; /* the texts that the listener has had */
+    size_t *fired;         /* for each pass */
+    size_t reference;      /* the number of the last rewrite that redefined the model, or 0 */
+    struct table told;     /* the texts that the listener has had */
+    struct list held_back; /* the operators that rules wanted, and only a newer opset has */
 };
 
 /* A warning, a note or a rejection is told only once. */
 void ledger_tell(struct ledger *ledger, enum event event, const pare_registry *pass,
                  const char *text);
+
+/* opset-advice.c */
+
+/* Records that `root` would have been rewritten in the opset of `opcode`. */
+void ledger_hold_back(struct ledger *ledger, const struct opcode *opcode, const pare_node *root);
+/* Tells of those whose nodes are still there, in one note. */
+void ledger_advise_opset(struct ledger *ledger);
 
 #endif

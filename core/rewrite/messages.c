@@ -93,6 +93,8 @@ pare_status pare_reject(pare_match *m, const char *format, ...)
         explain_rejection(m, arena_vprintf(&m->scratch, format, arguments));
         va_end(arguments);
     }
+    if (m->changes.newer && m->root)
+        ledger_hold_back(m->ledger, m->changes.newer, m->root);
     match_clear_changes(m);
     return PARE_REJECTED;
 }

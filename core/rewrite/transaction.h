@@ -61,7 +61,8 @@ struct changes {
     size_t added_bytes;       /* of new constants */
     int64_t ir_version;
     bool redefines_model;
-    const char *obstacle; /* a reason to reject that came up while drafting */
+    const char *obstacle;       /* a reason to reject that came up while drafting */
+    const struct opcode *newer; /* what pare_can_emit refused only because the opset is too old */
 };
 
 struct pare_match {
@@ -132,6 +133,11 @@ bool is_draft(const pare_node *node);
 
 /* A "value" attribute, as a Constant node has. */
 pare_attribute *tensor_attribute(pare_model *model, const pare_tensor *tensor);
+
+/* opset-advice.c */
+
+/* For a standard operator that the opset lacks, its opcode in the first that has it; or NULL. */
+const struct opcode *newer_opcode(pare_match *m, const struct opcode *opcode);
 
 /* emit.c */
 

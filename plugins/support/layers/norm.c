@@ -180,11 +180,6 @@ static pare_value *draft_step(pare_match *m, const char *op, pare_value *value, 
 pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, pare_value *scale,
                         pare_value *bias)
 {
-    const pare_value *y = pare_node_output(pare_root(m), 0);
-    pare_status status = require_float_operator(m, op, y);
-    if (status != PARE_OK)
-        return status;
-
     int rank = (int)-norm->axis;
     int64_t dims[PARE_MAX_RANK];
     int64_t count = 1;
@@ -194,6 +189,11 @@ pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, 
             return pare_reject(m, "the normalized axes must have fixed sizes");
         count *= dims[i];
     }
+
+    const pare_value *y = pare_node_output(pare_root(m), 0);
+    pare_status status = require_float_operator(m, op, y);
+    if (status != PARE_OK)
+        return status;
 
     pare_dtype dtype = pare_value_dtype(y);
     pare_value *input = norm->input;
