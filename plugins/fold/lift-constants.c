@@ -11,10 +11,12 @@ static pare_status lift(pare_match *m, void *data)
     pare_node *node = pare_root(m);
     if (pare_graph_is_function(pare_node_graph(node)))
         return pare_reject(m, "a function body cannot have initializers");
+    /* No case: the text syntax has no sparse tensors. */
     if (pare_node_attribute(node, "sparse_value"))
         return pare_reject(m, "the constant is sparse");
 
     const pare_tensor *tensor = pare_value_constant(pare_node_output(node, 0));
+    /* No case: such a model is invalid. */
     if (!tensor)
         return pare_reject(m, "the node holds no tensor");
     return pare_commit_as(m, pare_new_constant(m, tensor));

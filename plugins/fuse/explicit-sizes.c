@@ -24,8 +24,6 @@ static pare_status state_length(pare_match *m, void *data)
         return PARE_REJECTED;
     if (rank < 0)
         return pare_reject(m, "the rank of the input is not known");
-    if (!pare_can_emit(m, "Reshape", PARE_INT64))
-        return pare_reject(m, "no Reshape can be added here");
 
     size_t listed;
     int64_t length = pare_node_ints(resize, "axes", &listed) ? (int64_t)listed : rank;

@@ -120,6 +120,7 @@ static pare_status fuse(pare_match *m, void *data)
     struct layer layer;
     if (!layer_starting_at(pare_root(m), &layer) || layer.groups != 1)
         return pare_reject(m, "the Conv must have one group, and constant float weights");
+    /* No case: this only bounds the work. */
     if (layer.columns > MAX_CHANNELS)
         return pare_reject(m, "the Conv reads more than %d channels", MAX_CHANNELS);
 

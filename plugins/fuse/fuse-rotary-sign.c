@@ -59,6 +59,7 @@ static pare_status fuse(pare_match *m, void *data)
     struct halves own;
     if (!read_halves(first, table, &own))
         return pare_reject(m, "the Concat must be on the last axis, and its sizes be fixed");
+    /* No case: this only bounds the work. */
     if (pare_value_use_count(table) > MAX_SEGMENTS)
         return pare_reject(m, "the other factor has more than %d uses", MAX_SEGMENTS);
     pare_status status = require_float_operator(m, "Mul", table);

@@ -85,6 +85,7 @@ static bool is_quantized(const pare_value *value)
 /* Why the region must keep its layout; else NULL. */
 static const char *find_obstacle(const struct region *region)
 {
+    /* No case: this only bounds the work of one sweep. */
     if (region->is_cut_short)
         return "the region has just grown, and waits for the next sweep";
 

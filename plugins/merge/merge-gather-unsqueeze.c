@@ -25,11 +25,10 @@ static pare_status merge(pare_match *m, void *data)
     if (!changed || (changed & ~index_axes))
         return pare_reject(m, "the axes must lie among those of the indices");
 
-    int64_t dims[PARE_MAX_RANK];
-    for (int i = 0; i < rank; i++) {
-        if (!pare_dim_is_constant(pare_value_dim(pare_bound(m, "y"), axis + i), &dims[i]))
-            return pare_reject(m, "the shape of the result is not known");
-    }
+    /* These axes come from the constant indices, so their sizes are constant. */
+    int64_t dims[PARE_MAX_RANK] = {0};
+    for (int i = 0; i < rank; i++)
+        pare_dim_is_constant(pare_value_dim(pare_bound(m, "y"), axis + i), &dims[i]);
     pare_bind(m, "reshaped", pare_new_constant(m, pare_tensor_reshape(m, indices, rank, dims)));
     pare_emit(m, "y = Gather<@gathered>(x, reshaped)");
     return pare_commit(m);

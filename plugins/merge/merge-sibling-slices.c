@@ -103,6 +103,7 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "constants and shapes are left to folding");
     if (is_q_or_dq(pare_value_producer(x)))
         return pare_reject(m, "each quantized Slice keeps its own Q/DQ pair");
+    /* No case: this only bounds the work. */
     if (pare_value_use_count(x) > MAX_SEGMENTS)
         return pare_reject(m, "the input has more than %d uses", MAX_SEGMENTS);
     if (!pare_can_emit(m, "Split", pare_value_dtype(x)))
