@@ -163,6 +163,7 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     if (!before)
         return model_no_memory(model);
 
+    check_opsets(&engine->sweeper.match);
     for (size_t i = 0; i < count; i++)
         check_spelling(&engine->sweeper.match, passes[i]);
 

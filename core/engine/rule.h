@@ -30,6 +30,10 @@ void match_pattern(pare_match *m, const struct rule *rule);
 /* The callback of a rule whose replacement is this text. */
 pare_status emit_replacement(pare_match *m, void *text);
 
+/* newer-opset.c */
+
+void check_opsets(pare_match *m);
+
 /* spelling.c */
 
 void check_spelling(pare_match *m, const pare_registry *pass);

@@ -1,7 +1,7 @@
 /* Tensors whose data is a run of varints: int32_data, int64_data and uint64_data.
  *
- * Each varint is a unit: one element, or one byte of the types that pack several into a byte. A
- * large run stays on disk, with the place of each block of units, so a range can be found again.
+ * Each varint is a unit: one element, or one byte of the types of 2 and 4 bits. A large run stays
+ * on disk, with the place of each block of units, so a range can be found again.
  */
 #include "io/read.h"
 #include "io/wire.h"
@@ -13,7 +13,7 @@ enum { BLOCK_UNITS = 1024, BLOCK_BYTES = BLOCK_UNITS * MAX_VARINT_BYTES };
 struct varints {
     const pare_tensor *tensor;
     const struct payload *payload;
-    size_t width; /* of a unit, in bytes */
+    size_t unit_bits;
     size_t unit_count;
     uint64_t *block_starts; /* and the end of the last */
 };
@@ -24,6 +24,24 @@ static bool read_payload(const struct payload *payload, uint64_t offset, size_t 
         return input_read(payload->span.input, payload->span.offset + offset, size, out);
     memcpy(out, payload->bytes + offset, size);
     return true;
+}
+
+/* Units of 6 bits are packed from the low bits up, into bytes that start as zeros. */
+static void store_unit(char *out, size_t index, size_t bits, uint64_t number)
+{
+    if (bits % 8 == 0) {
+        memcpy(out + index * (bits / 8), &number, bits / 8);
+        return;
+    }
+    for (size_t i = 0; i < bits; i++) {
+        size_t place = index * bits + i;
+        ((uint8_t *)out)[place / 8] |= (number >> i & 1) << place % 8;
+    }
+}
+
+static size_t units_in(const struct varints *varints, size_t count)
+{
+    return varints->unit_bits == 8 ? tensor_size_of(varints->tensor, count) : count;
 }
 
 /* Decodes the units of one block that lie in [first, end), to where they belong from `out` on. */
@@ -42,7 +60,7 @@ static bool decode_block(const struct varints *varints, size_t block, size_t fir
         if (varints->tensor->dtype == PARE_BOOL)
             number = number != 0;
         if (unit >= first)
-            memcpy(out + (unit - first) * varints->width, &number, varints->width);
+            store_unit(out, unit - first, varints->unit_bits, number);
     }
     return true;
 }
@@ -52,8 +70,11 @@ static bool fill_decoded(const pare_tensor *const *sources, const void *context,
 {
     (void)sources;
     const struct varints *varints = context;
-    size_t first_unit = tensor_size_of(varints->tensor, first) / varints->width;
-    size_t end = first_unit + tensor_size_of(varints->tensor, count) / varints->width;
+    if (varints->unit_bits % 8 != 0)
+        memset(out, 0, tensor_size_of(varints->tensor, count));
+
+    size_t first_unit = units_in(varints, first);
+    size_t end = first_unit + units_in(varints, count);
     for (size_t block = first_unit / BLOCK_UNITS; block * BLOCK_UNITS < end; block++)
         if (!decode_block(varints, block, first_unit, end, out))
             return false;
@@ -95,8 +116,9 @@ static bool find_blocks(struct varints *varints, const char *name)
 
 bool read_varints(pare_tensor *tensor, const struct payload *payload, const char *name)
 {
-    size_t width = tensor_size_of(tensor, 1);
-    struct varints varints = {tensor, payload, width, tensor->size / width, NULL};
+    bool shares_bytes = 8 % tensor->bits == 0;
+    struct varints varints = {tensor, payload, .unit_bits = shares_bytes ? 8 : tensor->bits};
+    varints.unit_count = units_in(&varints, tensor->count);
     if (payload->span.size < varints.unit_count)
         return refuse(&varints, name, "too short for its dims");
 

@@ -42,6 +42,8 @@ static const struct facts types[] = {
     [PARE_FLOAT8E8M0] = {"float8e8m0", 8, OTHER, 0, 0},
     [PARE_UINT2] = {"uint2", 2, OTHER, 0, 0},
     [PARE_INT2] = {"int2", 2, OTHER, 0, 0},
+    [PARE_FLOAT6E2M3] = {"float6e2m3", 6, OTHER, 0, 0},
+    [PARE_FLOAT6E3M2] = {"float6e3m2", 6, OTHER, 0, 0},
 };
 
 enum { TYPE_COUNT = sizeof types / sizeof *types };

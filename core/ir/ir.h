@@ -153,6 +153,7 @@ struct pare_node {
     bool name_is_new : 1;
     bool has_reference : 1; /* an attribute refers to the caller's */
     bool reads_omitted : 1; /* an input is one that some call leaves out */
+    bool has_new_form : 1;  /* as the last inference found */
     bool has_warned : 1;
 
     /* Each of these is set by one step of a rewrite, which clears it again. */
@@ -309,6 +310,8 @@ pare_value *node_add_output(pare_node *node, size_t index, const char *name);
 void node_set_attributes(pare_node *node, pare_attribute **attributes, size_t count);
 /* Whether `operators`, such as "Add|com.acme::Op", lists this one. */
 bool opcode_is(const struct opcode *opcode, const char *operators);
+/* Whether it is opaque even to its operator's shape rule and evaluator. */
+bool node_lacks_meaning(const pare_node *node);
 
 /* value.c */
 

@@ -87,11 +87,8 @@ bool pare_node_is(const pare_node *node, const char *operators)
     return node && opcode_is(node->opcode, operators) && !pare_node_is_opaque(node);
 }
 
-bool pare_node_is_opaque(const pare_node *node)
+bool node_lacks_meaning(const pare_node *node)
 {
-    if (!node)
-        return false;
-
     const struct opcode *opcode = node->opcode;
     bool shadows_standard_operator = opcode->function && !*opcode->domain;
     if (node->contradiction || opcode->is_uncovered || shadows_standard_operator)
@@ -101,6 +98,11 @@ bool pare_node_is_opaque(const pare_node *node)
 
     const struct function *function = graph_top(node->graph)->function;
     return !function || !function->call;
+}
+
+bool pare_node_is_opaque(const pare_node *node)
+{
+    return node && (node->has_new_form || node_lacks_meaning(node));
 }
 
 pare_graph *pare_node_graph(const pare_node *node)

@@ -61,9 +61,19 @@ size_t tensor_size_of(const pare_tensor *tensor, size_t count)
     return (count * tensor->bits + 7) / 8;
 }
 
+size_t tensor_group(const pare_tensor *tensor)
+{
+    size_t count = 1;
+    while (count * tensor->bits % 8 != 0)
+        count *= 2;
+    return count;
+}
+
+/* Whole groups only, so that what follows them starts at a byte. */
 static size_t elements_in(const pare_tensor *tensor, size_t bytes)
 {
-    return bytes * 8 / tensor->bits;
+    size_t count = bytes * 8 / tensor->bits;
+    return count - count % tensor_group(tensor);
 }
 
 size_t tensor_step(const pare_tensor *tensor)
@@ -269,9 +279,10 @@ static bool hash_elements(const void *elements, size_t first, size_t count, void
     (void)first;
     struct hashing *hashing = data;
     size_t size = tensor_size_of(hashing->tensor, count);
-    for (size_t done = 0; done < size; done += STEP_BYTES)
+    size_t piece = tensor_size_of(hashing->tensor, elements_in(hashing->tensor, STEP_BYTES));
+    for (size_t done = 0; done < size; done += piece)
         hashing->hash = hash_bytes(hashing->hash, (const char *)elements + done,
-                                   smaller_size(STEP_BYTES, size - done));
+                                   smaller_size(piece, size - done));
     return true;
 }
 

@@ -72,6 +72,8 @@ void tensor_free_all(pare_model *model);
 bool tensor_copy(const pare_tensor *tensor, size_t first, size_t count, void *out);
 /* The bytes that this many of the tensor's elements take. */
 size_t tensor_size_of(const pare_tensor *tensor, size_t count);
+/* The fewest elements that fill whole bytes. A read starts at a multiple of this. */
+size_t tensor_group(const pare_tensor *tensor);
 /* How many elements to read at a time when going through all of them. */
 size_t tensor_step(const pare_tensor *tensor);
 /* Room for this many elements, which the caller frees. NULL has made the model fail. */

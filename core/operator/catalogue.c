@@ -126,6 +126,14 @@ void pare_operator_set_random_test(pare_operator *op, pare_random_fn *test, void
     }
 }
 
+void pare_operator_set_new_form_test(pare_operator *op, pare_form_fn *test, void *data)
+{
+    if (op) {
+        op->definition.form_test = test;
+        op->definition.form_data = data;
+    }
+}
+
 void pare_operator_set_shape_rule(pare_operator *op, pare_shape_fn *rule, void *data)
 {
     if (op) {
@@ -161,6 +169,10 @@ static void fill_definition(struct definition *merged, const struct definition *
     if (!merged->random_test) {
         merged->random_test = entry->random_test;
         merged->random_data = entry->random_data;
+    }
+    if (!merged->form_test) {
+        merged->form_test = entry->form_test;
+        merged->form_data = entry->form_data;
     }
 }
 

@@ -16,6 +16,8 @@ struct definition {
     void *evaluator_data;
     pare_random_fn *random_test;
     void *random_data;
+    pare_form_fn *form_test;
+    void *form_data;
 };
 
 /* One call of pare_add_operator or pare_extend_operator. */

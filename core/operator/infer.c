@@ -72,10 +72,22 @@ static void infer_call(pare_inference *c, pare_graph *body)
 
 bool pare_node_is_inferred(const pare_node *node)
 {
-    if (!node || pare_node_is_opaque(node))
+    if (!node || node_lacks_meaning(node))
         return false;
     const struct definition *definition = node->opcode->definition;
     return node->opcode->function || (definition && definition->shape_rule);
+}
+
+bool pare_node_has_new_form(const pare_node *node)
+{
+    return node && node->has_new_form && !node_lacks_meaning(node);
+}
+
+static bool test_form(const pare_node *node)
+{
+    const struct definition *definition = node->opcode->definition;
+    return definition && definition->form_test && !node_lacks_meaning(node) &&
+           definition->form_test(node, definition->form_data);
 }
 
 /* False when nothing can infer the node. */
@@ -83,7 +95,7 @@ static bool run_rule(pare_inference *c)
 {
     pare_node *node = c->node;
     const struct definition *definition = node->opcode->definition;
-    if (pare_node_is_opaque(node))
+    if (node_lacks_meaning(node))
         return false;
 
     if (node->opcode->function)
@@ -126,7 +138,9 @@ void infer_node(struct inferrer *inferrer, pare_node *node)
 
     inferrer->open_inferences++;
     node->contradiction = NULL;
+    node->has_new_form = false;
     bool has_rule = run_rule(&c);
+    node->has_new_form = test_form(node);
     for (size_t i = 0; i < node->subgraph_count; i++) {
         pare_graph *subgraph = pare_node_subgraph(node, i);
         if (!subgraph->is_inferred || node->contradiction)

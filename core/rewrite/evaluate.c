@@ -5,7 +5,7 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
                           const pare_tensor **results)
 {
     const struct definition *definition =
-        node && !pare_node_is_opaque(node) ? node->opcode->definition : NULL;
+        node && !node_lacks_meaning(node) ? node->opcode->definition : NULL;
     if (!definition || !definition->evaluator)
         return pare_reject(m, "no plugin can compute this operator");
 

@@ -64,8 +64,8 @@ static bool fill_joined(const pare_tensor *const *sources, const void *context, 
 {
     const struct join *join = context;
     struct share share = {sources[0]->bits, 0, 0, join->row_length, first, out};
-    size_t per_byte = share.bits < 8 ? 8 / share.bits : 1;
-    if (per_byte > 1)
+    size_t group = tensor_group(sources[0]);
+    if (group > 1)
         memset(out, 0, tensor_size_of(sources[0], count));
 
     for (size_t i = 0; i < join->source_count; i++) {
@@ -73,7 +73,7 @@ static bool fill_joined(const pare_tensor *const *sources, const void *context, 
         share.length = sources[i]->count / join->row_count;
         size_t start = count_before(&share, first);
         size_t end = count_before(&share, first + count);
-        size_t from = start - start % per_byte;
+        size_t from = start - start % group;
         if (start < end && !tensor_walk(sources[i], from, end - from, place_rows, &share))
             return false;
     }

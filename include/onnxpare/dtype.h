@@ -35,6 +35,10 @@ typedef enum pare_dtype {
     PARE_FLOAT8E8M0 = 24,
     PARE_UINT2 = 25,
     PARE_INT2 = 26,
+#if PARE_ABI_VERSION >= 2
+    PARE_FLOAT6E2M3 = 27,
+    PARE_FLOAT6E3M2 = 28,
+#endif
     PARE_DTYPE_RANGE = INT32_MAX /* a newer model may hold any number */
 } pare_dtype;
 

@@ -71,7 +71,8 @@ PARE_API int pare_node_opset(const pare_node *node);
 PARE_API bool pare_node_is(const pare_node *node, const char *operators);
 /* True for a node that must be left as it is: it refers to a caller's attribute, reads an input
  * that a caller omits, contradicts its operands, calls a local function of the default domain,
- * or has an opset that its operator's definitions do not cover. No pattern matches it. */
+ * has an opset that its operator's definitions do not cover, or uses what only a recent opset
+ * allows of its operator. No pattern matches it. */
 PARE_API bool pare_node_is_opaque(const pare_node *node);
 PARE_API bool pare_node_is_removed(const pare_node *node);
 /* The body of the local function that the node calls. Inference goes through a body for each

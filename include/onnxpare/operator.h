@@ -54,6 +54,17 @@ PARE_API void pare_operator_set_dtypes(pare_operator *op, uint64_t dtypes);
 typedef pare_truth pare_random_fn(const pare_node *node, void *data);
 PARE_API void pare_operator_set_random_test(pare_operator *op, pare_random_fn *test, void *data);
 
+#if PARE_ABI_VERSION >= 2
+/* For an operator that allows more in these opsets than passes were written for, as Gemm takes
+ * any rank from opset 29 on. The test runs after the shape rule, and must say true unless the
+ * node is proved to have the older form. A node of the new form is opaque to passes and patterns,
+ * but the operator's shape rule and evaluator still get it. */
+typedef bool pare_form_fn(const pare_node *node, void *data);
+PARE_API void pare_operator_set_new_form_test(pare_operator *op, pare_form_fn *test, void *data);
+/* Whether the node is opaque for that reason alone. A pass that knows the form may rewrite it. */
+PARE_API bool pare_node_has_new_form(const pare_node *node);
+#endif
+
 /* Shape rules. A rule states what it can prove of the outputs, for every run in which the node
  * succeeds, and leaves the rest unknown. It must expect any operands and attributes. */
 

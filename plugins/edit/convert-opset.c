@@ -6,7 +6,7 @@
 #include "edit/opset/step.h"
 #include "support/graph/operator-list.h"
 
-enum { OLDEST_OPSET = 7, NEWEST_OPSET = 27 };
+enum { OLDEST_OPSET = 7, NEWEST_OPSET = 29, NEWEST_IN_RUNTIME = 28 };
 
 /* The IR version that came with each opset. */
 static int64_t ir_version_for(int opset)
@@ -14,7 +14,7 @@ static int64_t ir_version_for(int opset)
     static const struct {
         int first_opset;
         int64_t ir_version;
-    } releases[] = {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9},
+    } releases[] = {{28, 14}, {25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9},
                     {15, 8},  {12, 7},  {11, 6},  {10, 5},  {9, 4}};
 
     for (size_t i = 0; i < sizeof releases / sizeof *releases; i++) {
@@ -70,8 +70,12 @@ static int last_opset_in_runtime(const pare_node *node)
     static const char only_to_21[] =
         "Bernoulli|GlobalLpPool|MaxRoiPool|Multinomial|RandomNormal|RandomNormalLike|"
         "RandomUniform|RandomUniformLike|RoiAlign";
+    static const char only_to_27[] =
+        "DequantizeLinear|QuantizeLinear|Optional|OptionalGetElement|OptionalHasElement";
     if (node_is_listed(node, "", only_to_21))
         return 21;
+    if (node_is_listed(node, "", only_to_27))
+        return 27;
     return node_is_listed(node, "", "Swish") ? 24 : NEWEST_OPSET;
 }
 
@@ -108,6 +112,8 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
         return pare_fail(m, "cannot convert from opset %d to %d: an opset can only be raised",
                          version, target);
 
+    if (target > NEWEST_IN_RUNTIME)
+        pare_warn(m, "ONNX Runtime 1.32 loads models only up to opset %d", NEWEST_IN_RUNTIME);
     pare_set_opset(m, "", target);
     pare_require_ir_version(m, ir_version_for(target));
     if (pare_walk_model(pare_match_model(m), upgrade_graph, m) != PARE_OK)
@@ -132,7 +138,7 @@ static pare_status configure(pare_registry *r, const pare_options *options, void
 static pare_status init(pare_registry *r)
 {
     pare_set_stage(r, "edit");
-    pare_add_option(r, "version", PARE_OPTION_INT, NULL, "The opset to convert to, up to 27");
+    pare_add_option(r, "version", PARE_OPTION_INT, NULL, "The opset to convert to, up to 29");
     pare_add_option(r, "max-growth", PARE_OPTION_SIZE, "0",
                     "No limit: the conversion is asked for");
     pare_on_configure(r, configure, NULL);

@@ -242,11 +242,12 @@ static const pare_type *with_proved_sizes(pare_model *model, const pare_value *o
     return pare_tensor_type(model, pare_type_dtype(declared), rank, dims);
 }
 
-/* In the main graph, a known operator is opaque only when its operands contradict it. */
+/* In the main graph, a known operator is opaque for its form, or as its operands contradict it. */
 static const pare_node *first_misfit(const pare_graph *graph)
 {
     for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
-        if (pare_node_is_defined(node) && pare_node_is_opaque(node))
+        if (pare_node_is_defined(node) && pare_node_is_opaque(node) &&
+            !pare_node_has_new_form(node))
             return node;
     }
     return NULL;

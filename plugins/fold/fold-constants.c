@@ -51,7 +51,7 @@ static pare_status fold(pare_match *m, void *data)
     pare_node *node = pare_root(m);
     if (!inputs_are_constant(node))
         return pare_reject(m, "an input is not constant");
-    if (pare_node_is_opaque(node) || !pare_node_is_defined(node))
+    if (!pare_node_is_defined(node) || (pare_node_is_opaque(node) && !pare_node_has_new_form(node)))
         return pare_reject(m, "what the node computes is not known");
     if (pare_node_has_trait(node, PARE_QUANTIZATION))
         return pare_reject(m, "runtimes look for quantization operators, so they stay");

@@ -106,8 +106,10 @@ static pare_status merge(pare_match *m, pare_node *node, pare_node *twin)
 /* Identity and Constant nodes have passes of their own. */
 static bool is_candidate(const pare_node *node)
 {
+    if (pare_node_is_opaque(node) && !pare_node_has_new_form(node))
+        return false;
     return pare_node_output_count(node) > 0 && pare_node_subgraph_count(node) == 0 &&
-           !pare_node_is_opaque(node) && !pare_node_is(node, "Identity|Constant");
+           !pare_node_is(node, "Identity|Constant");
 }
 
 /* A subgraph is visited when its owner is reached, so it sees just the nodes before that. */

@@ -11,6 +11,7 @@ static pare_status init(pare_registry *r)
     add_definitions(r);
     add_operands(r);
     add_emitted_dtypes(r);
+    add_new_forms(r);
     add_evaluators(r);
     return add_shape_rules(r);
 }

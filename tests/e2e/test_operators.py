@@ -1,4 +1,7 @@
-"""The operator registry agrees with ONNX's schemas, with onnxruntime's and with the manual."""
+"""The operator registry agrees with ONNX's schemas, with onnxruntime's and with the manual.
+
+The schemas are those of the onnx package at hand; tests/conformance/newest.test brings the newest.
+"""
 
 import numpy as np
 import onnx
@@ -9,8 +12,11 @@ from onnxruntime.capi import _pybind_state as runtime
 import judge
 import operator_table
 
-LAST_OPSETS = {"": 27, "ai.onnx.ml": 5}
+LAST_OPSETS = {"": defs.onnx_opset_version(), "ai.onnx.ml": defs.onnx_ml_opset_version()}
+LAST_RUNTIME_OPSET = 28
 FROM_ONNXRUNTIME = {("", "SimplifiedLayerNormalization")}
+# onnx 1.22 lacks Attention-25, which a later release added to that opset.
+ATTENTION_WINDOWS = {"left_window_size": -1, "right_window_size": -1}
 # The registry names an operand as the attribute that it once was.
 OPERAND_NAMES = {("Pad", "constant_value"): "value", ("TopK", "K"): "k"}
 OPERAND_NAMES["ConstantOfShape", "input"] = "shape"
@@ -34,6 +40,7 @@ def standard(registry):
         for (domain, name), versions in registry.items()
         if domain in LAST_OPSETS and (domain, name) not in FROM_ONNXRUNTIME
         for opset, operator in versions.items()
+        if opset <= LAST_OPSETS[domain]
     ]
 
 
@@ -44,16 +51,26 @@ def comparable(value):
 
 
 def test_operators_are_defined_in_just_the_opsets_that_have_them(registry):
-    want = {}
+    want = set()
     for schema in defs.get_all_schemas_with_history():
         key = schema.domain, schema.name
         for opset in range(schema.since_version, LAST_OPSETS.get(schema.domain, 0) + 1):
             # GroupNormalization 18 is marked as deprecated, but models of that opset use it.
             current = defs.get_schema(schema.name, opset, schema.domain)
             if not current.deprecated or schema.name == "GroupNormalization":
-                want.setdefault(key, set()).add(opset)
-    got = {key: set(versions) for key, versions in registry.items() if key[0] in LAST_OPSETS}
-    assert {key: got[key] for key in got.keys() - FROM_ONNXRUNTIME} == want
+                want.add((*key, opset))
+    got = {
+        (*key, opset)
+        for key in registry.keys() - FROM_ONNXRUNTIME
+        for opset in registry[key]
+        if opset <= LAST_OPSETS.get(key[0], 0)
+    }
+    lacking = {
+        f"{name}-{defs.get_schema(name, opset, domain).since_version}"
+        for domain, name, opset in want - got
+    }
+    assert not lacking, f"the registry lacks these versions: {' '.join(sorted(lacking))}"
+    assert not got - want
 
 
 def test_no_entry_extends_an_operator_that_does_not_exist(entries, registry):
@@ -69,6 +86,8 @@ def test_defaults_are_those_of_the_schemas(standard):
         }
         if want.get("direction") == "foward":  # as GRU 1 spells it
             want["direction"] = "forward"
+        if schema.name == "Attention" and "left_window_size" in operator.defaults:
+            want = ATTENTION_WINDOWS | want
         got = {name: comparable(value) for name, value in operator.defaults.items()}
         assert got == want, f"{schema.name} {schema.since_version}"
 
@@ -135,7 +154,7 @@ def test_onnxruntime_has_a_kernel_for_whatever_may_be_emitted(registry):
         if domain == "" and (domain, name) not in FROM_ONNXRUNTIME
         for opset, operator in versions.items()
         for dtype, number in onnx.TensorProto.DataType.items()
-        if opset >= 7 and (operator.dtypes or 0) >> number & 1
+        if 7 <= opset <= LAST_RUNTIME_OPSET and (operator.dtypes or 0) >> number & 1
     ]
     assert emitted
     for name, opset, dtype in emitted[:: judge.STRIDE]:

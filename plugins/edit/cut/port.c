@@ -134,8 +134,9 @@ static int first_opset_of_cast(pare_dtype dtype)
     static const struct {
         pare_dtype first_dtype;
         int opset;
-    } additions[] = {{PARE_UINT2, 25}, {PARE_FLOAT8E8M0, 24},   {PARE_FLOAT4E2M1, 23},
-                     {PARE_UINT4, 21}, {PARE_FLOAT8E4M3FN, 19}, {PARE_BFLOAT16, 13}};
+    } additions[] = {{PARE_FLOAT6E2M3, 28}, {PARE_UINT2, 25}, {PARE_FLOAT8E8M0, 24},
+                     {PARE_FLOAT4E2M1, 23}, {PARE_UINT4, 21}, {PARE_FLOAT8E4M3FN, 19},
+                     {PARE_BFLOAT16, 13}};
 
     for (size_t i = 0; i < sizeof additions / sizeof *additions; i++) {
         if (dtype >= additions[i].first_dtype)

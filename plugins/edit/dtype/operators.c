@@ -103,7 +103,7 @@ static const struct {
     {"Bernoulli|EyeLike|SequenceEmpty", "dtype"},
     {"RandomNormal|RandomNormalLike|RandomUniform|RandomUniformLike", "dtype"},
     {"BlackmanWindow|HammingWindow|HannWindow|MelWeightMatrix", "output_datatype"},
-    {"DequantizeLinear", "output_dtype"},
+    {"DequantizeLinear|DequantizePacked", "output_dtype"},
 };
 
 const char *dtype_attribute(const pare_node *node)
@@ -120,8 +120,9 @@ static const char with_types_of_their_own[] =
     "ArgMax|ArgMin|BitCast|ConcatFromSequence|Constant|ConstantOfShape|ConvInteger|"
     "DynamicQuantizeLinear|Equal|Greater|GreaterOrEqual|ImageDecoder|IsInf|IsNaN|Less|LessOrEqual|"
     "MatMulInteger|Multinomial|NonMaxSuppression|NonZero|Optional|OptionalGetElement|"
-    "OptionalHasElement|QLinearConv|QLinearMatMul|QuantizeLinear|RegexFullMatch|SequenceAt|"
-    "SequenceConstruct|SequenceLength|SequenceMap|Shape|Size|SplitToSequence|TfIdfVectorizer";
+    "OptionalHasElement|Pack|QLinearConv|QLinearMatMul|QuantizeLinear|RegexFullMatch|SequenceAt|"
+    "SequenceConstruct|SequenceLength|SequenceMap|Shape|Size|SplitToSequence|TfIdfVectorizer|"
+    "Unpack";
 
 pare_value *input_like_output(const pare_node *node, size_t index)
 {

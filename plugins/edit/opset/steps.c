@@ -170,11 +170,11 @@ static const char *resize_half_pixel(struct upgrade *upgrade, const struct step 
     return NULL;
 }
 
-static const char *erf_of_integers(struct upgrade *upgrade, const struct step *step)
+static const char *refuse_integers(struct upgrade *upgrade, const struct step *step)
 {
     (void)step;
     pare_dtype dtype = pare_value_dtype(pare_node_input(upgrade->node, 0));
-    return pare_dtype_is_integer(dtype) ? "from opset 13 on it takes no integers" : NULL;
+    return pare_dtype_is_integer(dtype) ? "in that opset it takes no integers" : NULL;
 }
 
 /* onnx.checker expands the later versions to a function, and misses the default there. */
@@ -243,6 +243,14 @@ static const char *cast_infinity(struct upgrade *upgrade, const struct step *ste
     return NULL;
 }
 
+static const char *hamming_coefficients(struct upgrade *upgrade, const struct step *step)
+{
+    (void)step;
+    pare_set_float(upgrade_draft(upgrade), "alpha", 25.0F / 46);
+    pare_set_float(upgrade->draft, "beta", 21.0F / 46);
+    return NULL;
+}
+
 const struct step opset_steps[] = {
     {9, "BatchNormalization", upgrade_batch_norm_per_element, {"spatial"}},
     {9, "Scan", upgrade_scan, {"directions"}},
@@ -257,7 +265,7 @@ const struct step opset_steps[] = {
     {11, "Resize", upgrade_resize, {"mode"}},
     {11, "Scatter", scatter_name, {NULL}},
     {12, "Dropout", dropout_ratio, {NULL}},
-    {13, "Erf", erf_of_integers, {NULL}},
+    {13, "Erf", refuse_integers, {NULL}},
     {13, "MeanVarianceNormalization", variance_axes, {NULL}},
     {13, "ReduceSum|Squeeze|Unsqueeze", lists_to_inputs, {"axes"}},
     {13, "Resize", resize_half_pixel, {"coordinate_transformation_mode"}},
@@ -273,6 +281,8 @@ const struct step opset_steps[] = {
     {20, "GridSample", grid_sample_mode, {"mode"}},
     {21, "GroupNormalization", upgrade_group_norm, {"num_groups"}},
     {24, "Cast|CastLike", cast_infinity, {NULL}},
+    {28, "ReduceLogSum|ReduceLogSumExp", refuse_integers, {NULL}},
+    {29, "HammingWindow", hamming_coefficients, {NULL}},
 };
 
 const size_t opset_step_count = sizeof opset_steps / sizeof *opset_steps;

@@ -111,7 +111,20 @@ static const pare_tensor *plain(struct evaluation *e)
 static const pare_tensor *mod(struct evaluation *e)
 {
     bool is_fmod = pare_node_int(e->node, "fmod", 0);
+    if (!is_fmod && pare_dtype_is_float(e->dtype) && pare_node_opset(e->node) < 28)
+        return refuse(e, "before opset 28, a Mod of floats needs fmod");
     return apply_to_inputs(e, formula_of(e, is_fmod ? REMAINDER : MODULO));
+}
+
+static bool shifts_within_width(struct evaluation *e)
+{
+    const pare_tensor *given = input_tensor(e, 1);
+    const uint64_t *distances = load_as(e, given, PARE_UINT64);
+    for (size_t i = 0; distances && i < pare_tensor_count(given); i++) {
+        if (distances[i] >= pare_dtype_bits(e->dtype))
+            return false;
+    }
+    return distances != NULL;
 }
 
 static const pare_tensor *bit_shift(struct evaluation *e)
@@ -119,6 +132,9 @@ static const pare_tensor *bit_shift(struct evaluation *e)
     bool left = attribute_is(e, "direction", "LEFT");
     if (!left && !attribute_is(e, "direction", "RIGHT"))
         return refuse_malformed(e);
+    if (pare_node_opset(e->node) < 28 &&
+        !(pare_dtype_is_unsigned(e->dtype) && shifts_within_width(e)))
+        return refuse(e, "such a shift is only defined from opset 28 on");
     return apply_to_inputs(e, formula_of(e, left ? SHIFT_LEFT : SHIFT_RIGHT));
 }
 

@@ -1,4 +1,5 @@
 /* Cast, CastLike and BitCast. Large results are lazy. */
+#include "ops/evaluate/bit-stream.h"
 #include "ops/evaluate/evaluation.h"
 #include "ops/evaluate/minifloat.h"
 
@@ -73,21 +74,19 @@ static bool encode(const struct conversion *conversion, double real, unsigned *c
     return encode_integer(conversion->to, real, code);
 }
 
-/* Narrow elements fill a byte from its low bits up. */
+/* A read must start at a byte, as every eighth element does. */
 static bool read_reals(const struct chunk *chunk, pare_dtype dtype)
 {
     if (!is_narrow(dtype))
         return read_chunk(chunk, 0, PARE_DOUBLE, chunk->a);
 
     size_t bits = pare_dtype_bits(dtype);
-    size_t skipped = chunk->first % (8 / bits);
+    size_t skipped = chunk->first % 8;
     unsigned char *bytes = (unsigned char *)chunk->b;
     if (!pare_tensor_read(chunk->sources[0], chunk->first - skipped, chunk->count + skipped, bytes))
         return false;
-    for (size_t i = 0; i < chunk->count; i++) {
-        size_t bit = (skipped + i) * bits;
-        chunk->a[i].real = decode(dtype, (bytes[bit / 8] >> bit % 8) % (1U << bits));
-    }
+    for (size_t i = 0; i < chunk->count; i++)
+        chunk->a[i].real = decode(dtype, read_code(bytes, skipped + i, bits));
     return true;
 }
 
@@ -102,7 +101,7 @@ static bool write_reals(const struct chunk *chunk, const struct conversion *conv
         unsigned code = 0;
         if (!encode(conversion, chunk->a[i].real, &code))
             return false;
-        bytes[i * bits / 8] |= code << (i * bits % 8);
+        write_code(bytes, i, bits, code);
     }
     return true;
 }

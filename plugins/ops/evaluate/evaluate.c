@@ -132,11 +132,13 @@ void add_evaluators(pare_registry *r)
     add_table(r, loss_evaluators);
     add_table(r, movement_evaluators);
     add_table(r, normalization_evaluators);
+    add_table(r, packing_evaluators);
     add_table(r, product_evaluators);
     add_table(r, reduction_evaluators);
     add_table(r, resize_evaluators);
     add_table(r, rotation_evaluators);
     add_table(r, sampling_evaluators);
+    add_table(r, signal_evaluators);
     add_table(r, unary_evaluators);
     add_table(r, unique_evaluators);
     add_table(r, window_evaluators);

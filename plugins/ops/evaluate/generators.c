@@ -89,32 +89,7 @@ static const pare_tensor *eye_like(struct evaluation *e)
     return store(e, PARE_UINT8, ones);
 }
 
-enum window { HANN, HAMMING, BLACKMAN };
-
-static const pare_tensor *cosine_window(struct evaluation *e)
-{
-    static const double weights[][3] = {[HANN] = {0.5, 0.5, 0},
-                                        [HAMMING] = {25.0 / 46, 21.0 / 46, 0},
-                                        [BLACKMAN] = {0.42, 0.5, 0.08}};
-    size_t period = pare_node_int(e->node, "periodic", 1) ? e->count : e->count - 1;
-    if (period == 0 || !pare_dtype_is_float(e->dtype))
-        return refuse(e, "runtimes disagree on such a window");
-    double *reals = reserve(e, e->count, sizeof *reals);
-    if (!reals)
-        return NULL;
-
-    const double *weight = weights[e->variant];
-    for (size_t i = 0; i < e->count; i++) {
-        double angle = 2 * M_PI * (double)i / (double)period;
-        reals[i] = weight[0] - weight[1] * cos(angle) + weight[2] * cos(2 * angle);
-    }
-    return store(e, PARE_DOUBLE, reals);
-}
-
 const struct evaluator generator_evaluators[] = {
-    {"BlackmanWindow", 1, cosine_window, .variant = BLACKMAN},
-    {"HammingWindow", 1, cosine_window, .variant = HAMMING},
-    {"HannWindow", 1, cosine_window, .variant = HANN},
     {"ConstantOfShape", 1, .evaluate = constant_of_shape},
     {"EyeLike", 1, .evaluate = eye_like},
     {"Range", 3, range, .own_shape = true},

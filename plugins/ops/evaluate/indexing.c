@@ -1,6 +1,7 @@
 /* Operators that read or write elements at places which an input gives. */
 #include "ops/evaluate/selection.h"
 
+#include <math.h>
 #include <string.h>
 
 static int64_t *load_indices(struct evaluation *e, size_t input)
@@ -145,7 +146,8 @@ static bool read_reduction(const struct evaluation *e, enum operation *operation
     static const struct {
         const char *name;
         enum operation operation;
-    } reductions[] = {{"add", ADD}, {"mul", MULTIPLY}, {"max", MAXIMUM}, {"min", MINIMUM}};
+    } reductions[] = {
+        {"add", ADD}, {"mean", ADD}, {"mul", MULTIPLY}, {"max", MAXIMUM}, {"min", MINIMUM}};
 
     for (size_t i = 0; i < sizeof reductions / sizeof *reductions; i++) {
         *operation = reductions[i].operation;
@@ -153,6 +155,35 @@ static bool read_reduction(const struct evaluation *e, enum operation *operation
             return true;
     }
     return false;
+}
+
+/* Whether integers can be added up in 64 bits, however many of them meet. */
+static bool are_summable(pare_dtype wide, const number *numbers, size_t count)
+{
+    for (size_t i = 0; wide != PARE_DOUBLE && i < count; i++) {
+        bool is_negative = wide == PARE_INT64 && numbers[i].integer < 0;
+        if ((is_negative ? -numbers[i].bits : numbers[i].bits) > UINT32_MAX)
+            return false;
+    }
+    return true;
+}
+
+/* Turns each block's sums into means of its updates and its first value. Integers round down. */
+static bool divide_sums(struct evaluation *e, number *sums, const int *update_counts, size_t block)
+{
+    pare_dtype wide = wide_dtype(e->dtype);
+    for (size_t i = 0; i < e->count; i++) {
+        number terms = number_of(wide, update_counts[i / block] + 1);
+        if (e->dtype == PARE_DOUBLE && !isfinite(sums[i].real))
+            return refuse(e, "a sum may have overflowed");
+        if (wide != PARE_DOUBLE) {
+            number rest = sums[i];
+            combine(MODULO, wide, &rest, &terms, 1);
+            sums[i].bits -= rest.bits;
+        }
+        combine(DIVIDE, wide, &sums[i], &terms, 1);
+    }
+    return true;
 }
 
 static const pare_tensor *scatter(struct evaluation *e)
@@ -166,9 +197,13 @@ static const pare_tensor *scatter(struct evaluation *e)
     pare_dtype wide = wide_dtype(e->dtype);
     number *data = load_as(e, e->x, wide);
     const number *updates = load_as(e, given, wide);
-    bool *written = reserve(e, e->count / places.block, sizeof *written);
-    if (!data || !updates || !written)
+    int *update_counts = reserve(e, e->count / places.block, sizeof *update_counts);
+    if (!data || !updates || !update_counts)
         return NULL;
+    bool averages = attribute_is(e, "reduction", "mean");
+    if (averages && !(are_summable(wide, data, e->count) &&
+                      are_summable(wide, updates, pare_tensor_count(given))))
+        return refuse(e, "a sum may overflow");
 
     enum operation operation;
     bool reduces = read_reduction(e, &operation);
@@ -177,12 +212,14 @@ static const pare_tensor *scatter(struct evaluation *e)
         const number *update = &updates[i * places.block];
         if (reduces && !combine(operation, e->dtype, target, update, places.block))
             return refuse(e, "an input holds a NaN");
-        if (!reduces && written[places.offsets[i]])
+        if (!reduces && update_counts[places.offsets[i]] > 0)
             return refuse(e, "it writes twice to one place, in no defined order");
         if (!reduces)
             memcpy(target, update, places.block * sizeof *update);
-        written[places.offsets[i]] = true;
+        update_counts[places.offsets[i]]++;
     }
+    if (averages && !divide_sums(e, data, update_counts, places.block))
+        return NULL;
     return store(e, wide, data);
 }
 

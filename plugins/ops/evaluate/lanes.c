@@ -93,6 +93,31 @@ static const pare_tensor *cumulate(struct evaluation *e)
     return store(e, wide, numbers);
 }
 
+/* log(exp(a) + exp(b)), without overflow. */
+static double add_logarithms(double a, double b)
+{
+    if (isunordered(a, b))
+        return NAN;
+    double larger = fmax(a, b);
+    return isinf(larger) ? larger : larger + log1p(exp(fmin(a, b) - larger));
+}
+
+static const pare_tensor *log_cum_sum_exp(struct evaluation *e)
+{
+    struct lanes lanes;
+    double *reals = load_as(e, e->x, PARE_DOUBLE);
+    if (!reals || !keeps_shape(e) || !read_lanes(e, &lanes))
+        return NULL;
+
+    size_t end = lanes.length * lanes.stride;
+    for (size_t lane = 0; lane < lanes.count; lane++) {
+        double *x = reals + lane_start(&lanes, lane);
+        for (size_t i = lanes.stride; i < end; i += lanes.stride)
+            x[i] = add_logarithms(x[i - lanes.stride], x[i]);
+    }
+    return store(e, PARE_DOUBLE, reals);
+}
+
 uint64_t *load_keys(struct evaluation *e, bool wants_largest)
 {
     const uint64_t sign = UINT64_C(1) << 63;
@@ -215,6 +240,7 @@ const struct evaluator lane_evaluators[] = {
     {"CumProd", 2, cumulate, .variant = MULTIPLY},
     {"CumSum", 2, cumulate, .variant = ADD},
     {"Hardmax", 1, hardmax, .variant = LARGEST},
+    {"LogCumSumExp", 1, .evaluate = log_cum_sum_exp},
     {"LogSoftmax Softmax", 1, .evaluate = softmax},
     {"LpNormalization", 1, .evaluate = lp_normalization},
     {"TopK", 1, .evaluate = top_k},

@@ -18,6 +18,8 @@ static const struct minifloat formats[] = {
     {PARE_FLOAT8E4M3FNUZ, 0x80, 3, 8, 0x7F, 0, 0x80},
     {PARE_FLOAT8E5M2, 0x80, 2, 15, 0x7B, 0x7C, 0x7F},
     {PARE_FLOAT8E5M2FNUZ, 0x80, 2, 16, 0x7F, 0, 0x80},
+    {PARE_FLOAT6E2M3, 0x20, 3, 1, 0x1F, 0, 0},
+    {PARE_FLOAT6E3M2, 0x20, 2, 3, 0x1F, 0, 0},
     {PARE_FLOAT4E2M1, 0x8, 1, 1, 0x7, 0, 0},
 };
 

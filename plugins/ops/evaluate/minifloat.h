@@ -1,4 +1,4 @@
-/* The float types of 8 and 4 bits. */
+/* The float types of 8, 6 and 4 bits. */
 #ifndef PLUGINS_OPS_EVALUATE_MINIFLOAT_H
 #define PLUGINS_OPS_EVALUATE_MINIFLOAT_H
 

@@ -174,10 +174,12 @@ static const pare_tensor *move_blocks(struct evaluation *e, struct extent view,
     return reshape_to(e, permute(e, reshape_to(e, e->x, &view), perm), &e->shape);
 }
 
+enum direction { TO_SPACE, TO_DEPTH };
+
 /* DepthToSpace and SpaceToDepth. `deep` is the side that has more channels. */
 static const pare_tensor *trade_depth(struct evaluation *e)
 {
-    bool to_depth = pare_node_is(e->node, "SpaceToDepth");
+    bool to_depth = e->variant == TO_DEPTH;
     const struct extent *deep = to_depth ? &e->shape : &e->input;
     int64_t size = pare_node_int(e->node, "blocksize", 0);
     if (deep->rank != 4 || size < 1 || size > deep->dims[1] / size)
@@ -187,10 +189,12 @@ static const pare_tensor *trade_depth(struct evaluation *e)
     int64_t depth = deep->dims[1] / size / size;
     int64_t height = deep->dims[2];
     int64_t width = deep->dims[3];
+    bool depth_leads = attribute_is(e, "mode", "CRD");
     if (to_depth)
         return move_blocks(e, (struct extent){6, {batch, depth, height, size, width, size}},
-                           (int64_t[]){0, 3, 5, 1, 2, 4});
-    if (attribute_is(e, "mode", "CRD"))
+                           depth_leads ? (int64_t[]){0, 1, 3, 5, 2, 4}
+                                       : (int64_t[]){0, 3, 5, 1, 2, 4});
+    if (depth_leads)
         return move_blocks(e, (struct extent){6, {batch, depth, size, size, height, width}},
                            (int64_t[]){0, 1, 4, 2, 5, 3});
     return move_blocks(e, (struct extent){6, {batch, size, size, depth, height, width}},
@@ -201,10 +205,11 @@ const struct evaluator movement_evaluators[] = {
     {"Flatten Identity Reshape Squeeze Unsqueeze", 1, .evaluate = reshape},
     {"CenterCropPad", 2, .evaluate = center_crop_pad},
     {"Concat", 1, .evaluate = concat},
-    {"DepthToSpace SpaceToDepth", 1, .evaluate = trade_depth},
+    {"DepthToSpace", 1, trade_depth, .variant = TO_SPACE},
     {"Expand", 2, .evaluate = expand},
     {"Pad", 1, .evaluate = pad},
     {"Slice", 1, .evaluate = slice},
+    {"SpaceToDepth", 1, trade_depth, .variant = TO_DEPTH},
     {"Split", 1, .evaluate = split},
     {"Tile", 2, .evaluate = tile},
     {"Transpose", 1, .evaluate = transpose},

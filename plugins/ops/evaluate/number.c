@@ -26,6 +26,15 @@ bool number_is_less(pare_dtype wide, number a, number b)
     return wide == PARE_INT64 ? a.integer < b.integer : a.bits < b.bits;
 }
 
+/* The remainder with the sign of the divisor, also where it is zero. */
+static double floored_remainder(double a, double b)
+{
+    double rest = fmod(a, b);
+    if (rest == 0)
+        return copysign(0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
 static bool combine_reals(enum operation operation, double a, double b, double *result)
 {
     switch (operation) {
@@ -33,6 +42,7 @@ static bool combine_reals(enum operation operation, double a, double b, double *
     case SUBTRACT: *result = a - b; return true;
     case MULTIPLY: *result = a * b; return true;
     case DIVIDE: *result = a / b; return true;
+    case MODULO: *result = floored_remainder(a, b); return true;
     case REMAINDER: *result = fmod(a, b); return true;
     case POWER: *result = pow(a, b); return true;
     case MAXIMUM: *result = a < b ? b : a; return !isunordered(a, b);
@@ -72,12 +82,14 @@ static bool fits_double(pare_dtype wide, number a)
     return magnitude <= UINT64_C(1) << 53;
 }
 
-static bool shift(enum operation operation, pare_dtype dtype, number *a, number b)
+/* A negative distance is as one past the type's width: only the sign's copies are left. */
+static uint64_t shift(enum operation operation, pare_dtype dtype, number a, number b)
 {
-    if (!pare_dtype_is_unsigned(dtype) || b.bits >= pare_dtype_bits(dtype))
-        return false;
-    a->bits = operation == SHIFT_LEFT ? a->bits << b.bits : a->bits >> b.bits;
-    return true;
+    bool is_negative = !pare_dtype_is_unsigned(dtype) && a.integer < 0;
+    uint64_t fill = operation == SHIFT_RIGHT && is_negative ? UINT64_MAX : 0;
+    if (b.bits >= pare_dtype_bits(dtype))
+        return fill;
+    return operation == SHIFT_LEFT ? a.bits << b.bits : ((a.bits ^ fill) >> b.bits) ^ fill;
 }
 
 static bool combine_integers(enum operation operation, pare_dtype dtype, pare_dtype wide, number *a,
@@ -106,7 +118,7 @@ static bool combine_integers(enum operation operation, pare_dtype dtype, pare_dt
     case OR: a->bits |= b.bits; return true;
     case XOR: a->bits ^= b.bits; return true;
     case SHIFT_LEFT:
-    case SHIFT_RIGHT: return shift(operation, dtype, a, b);
+    case SHIFT_RIGHT: a->bits = shift(operation, dtype, *a, b); return true;
     default: return false;
     }
 }

@@ -1,4 +1,4 @@
-/* Einsum, MatMul and Gemm: each is a nest of loops that adds up products. */
+/* Einsum, MatMul and their kin: each is a nest of loops that adds up products. */
 #include "ops/evaluate/selection.h"
 
 #include <string.h>
@@ -224,29 +224,73 @@ static const pare_tensor *mat_mul(struct evaluation *e)
 
 static const pare_tensor *gemm(struct evaluation *e)
 {
-    static const char *const equations[2][2] = {{"ik,kj->ij", "ik,jk->ij"},
-                                                {"ki,kj->ij", "ki,jk->ij"}};
-    bool turns_left = pare_node_int(e->node, "transA", 0);
+    static const char *const equations[2][2] = {{"...k,kj->...j", "...k,jk->...j"},
+                                                {"...ki,kj->...ij", "...ki,jk->...ij"}};
+    bool turns_left = pare_node_int(e->node, "transA", 0) && e->input.rank > 1;
     bool turns_right = pare_node_int(e->node, "transB", 0);
     if (!pare_dtype_is_float(e->dtype))
         return refuse(e, "it is only evaluated for floats");
 
-    const pare_tensor *given = input_tensor(e, 2);
+    double beta = pare_node_float(e->node, "beta", 1);
+    bool ignores_addend = beta == 0 && pare_node_opset(e->node) >= 29;
+    const pare_tensor *given = ignores_addend ? NULL : input_tensor(e, 2);
     const double *addend = given ? load_finite(e, broadcast_to(e, given, &e->shape)) : NULL;
     number *sums = contract(e, equations[turns_left][turns_right], 2);
     if (!sums || (given && !addend))
         return NULL;
 
     double alpha = pare_node_float(e->node, "alpha", 1);
-    double beta = pare_node_float(e->node, "beta", 1);
     for (size_t i = 0; i < e->count; i++)
         sums[i].real = alpha * sums[i].real + (addend ? beta * addend[i] : 0);
+    return store(e, PARE_DOUBLE, sums);
+}
+
+static const pare_tensor *grouped_mat_mul(struct evaluation *e)
+{
+    const pare_tensor *matrices = input_tensor(e, 1);
+    if (pare_tensor_rank(matrices) != 3 || e->input.rank != 2 || e->shape.rank != 3)
+        return refuse_malformed(e);
+    const pare_tensor *given = input_tensor(e, 3);
+    size_t groups = (size_t)pare_tensor_dims(matrices)[0];
+    size_t inner = (size_t)e->input.dims[1];
+    size_t selections = (size_t)e->shape.dims[1];
+    size_t columns = (size_t)e->shape.dims[2];
+    if (e->input.dims[0] != e->shape.dims[0] ||
+        pare_tensor_count(matrices) != groups * inner * columns ||
+        pare_tensor_count(input_tensor(e, 2)) != e->count / columns ||
+        (given && pare_tensor_count(given) != groups * columns))
+        return refuse_malformed(e);
+
+    const double *tokens = load_as(e, e->x, PARE_DOUBLE);
+    const number *weights = load_as(e, matrices, PARE_DOUBLE);
+    const uint64_t *choices = load_as(e, input_tensor(e, 2), PARE_UINT64);
+    const number *bias = given ? load_as(e, given, PARE_DOUBLE) : NULL;
+    number *sums = reserve(e, e->count, sizeof *sums);
+    if (!tokens || !weights || !choices || (given && !bias) || !sums ||
+        !spend(e, (double)e->count * (double)inner))
+        return NULL;
+
+    bool is_turned = pare_node_int(e->node, "transB", 0);
+    size_t inner_stride = is_turned ? 1 : columns;
+    size_t column_stride = is_turned ? inner : 1;
+    for (size_t row = 0; row < e->count / columns; row++) {
+        size_t group = choices[row];
+        if (choices[row] >= groups)
+            return refuse(e, "an index is out of range");
+        for (size_t i = 0; i < inner; i++)
+            add_scaled_row(&sums[row * columns], tokens[row / selections * inner + i],
+                           &weights[group * inner * columns + i * inner_stride], column_stride,
+                           columns);
+        if (bias)
+            add_scaled_row(&sums[row * columns], 1, &bias[group * columns], 1, columns);
+    }
     return store(e, PARE_DOUBLE, sums);
 }
 
 const struct evaluator product_evaluators[] = {
     {"Einsum", 1, .evaluate = einsum},
     {"Gemm", 2, .evaluate = gemm},
+    {"GroupedMatMul", 3, .evaluate = grouped_mat_mul},
     {"MatMul", 2, .evaluate = mat_mul},
     {0},
 };

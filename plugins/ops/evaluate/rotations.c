@@ -1,67 +1,5 @@
-/* DFT and RotaryEmbedding, which both turn pairs of numbers by an angle. */
+/* RotaryEmbedding, which turns pairs of numbers by an angle. */
 #include "ops/evaluate/selection.h"
-
-#include <math.h>
-
-/* A lane of real or complex numbers. */
-struct signal {
-    const double *reals;
-    size_t count;
-    size_t stride;
-    bool is_complex;
-};
-
-/* Adds up the signal, turned by `angle` more at each step, into out[0] and out[1]. */
-static void add_turned(const struct signal *signal, double angle, double *out)
-{
-    for (size_t i = 0; i < signal->count; i++) {
-        const double *x = signal->reals + i * signal->stride;
-        double imaginary = signal->is_complex ? x[1] : 0;
-        double cosine = cos(angle * (double)i);
-        double sine = sin(angle * (double)i);
-        out[0] += x[0] * cosine - imaginary * sine;
-        out[1] += x[0] * sine + imaginary * cosine;
-    }
-}
-
-static const pare_tensor *dft(struct evaluation *e)
-{
-    int last = e->input.rank - 1;
-    int64_t axis = -2;
-    if (pare_operand_ints(e->node, "axis", &axis, 1) == PARE_UNKNOWN ||
-        !normalize_index(&axis, e->input.rank) || axis == last || e->shape.rank != e->input.rank)
-        return refuse_malformed(e);
-    if (e->shape.dims[last] != 2)
-        return refuse(e, "it is not evaluated for a real result");
-
-    int64_t size = e->input.dims[axis];
-    int64_t length = size;
-    size_t parts = (size_t)e->input.dims[last];
-    struct extent signals = extent_part(&e->input, 0, last);
-    struct extent spectra = extent_part(&e->shape, 0, last);
-    struct lanes from = lanes_along(&signals, (int)axis, (int)axis + 1);
-    struct lanes to = lanes_along(&spectra, (int)axis, (int)axis + 1);
-    if (pare_operand_ints(e->node, "dft_length", &length, 1) == PARE_UNKNOWN || length < 1 ||
-        size < 1 || parts < 1 || parts > 2 || from.count != to.count)
-        return refuse_malformed(e);
-    const double *reals = load_finite(e, e->x);
-    double *result = reserve(e, e->count, sizeof *result);
-    if (!reals || !result || !spend(e, 16.0 * (double)e->count * (double)size))
-        return NULL;
-
-    bool inverts = pare_node_int(e->node, "inverse", 0);
-    double turn = (inverts ? 2 : -2) * M_PI / (double)length;
-    struct signal signal = {NULL, length < size ? length : size, from.stride * parts, parts == 2};
-    for (size_t lane = 0; lane < to.count; lane++) {
-        signal.reals = reals + lane_start(&from, lane) * parts;
-        for (size_t i = 0; i < to.length; i++)
-            add_turned(&signal, turn * (double)i,
-                       result + 2 * (lane_start(&to, lane) + i * to.stride));
-    }
-    for (size_t i = 0; inverts && i < e->count; i++)
-        result[i] /= (double)length;
-    return store(e, PARE_DOUBLE, result);
-}
 
 /* The cosines or sines, as `pairs` for each of the tokens. */
 static const double *load_cache(struct evaluation *e, size_t input, size_t tokens, size_t pairs)
@@ -120,7 +58,6 @@ static const pare_tensor *rotary_embedding(struct evaluation *e)
 }
 
 const struct evaluator rotation_evaluators[] = {
-    {"DFT", 1, .evaluate = dft},
     {"RotaryEmbedding", 3, .evaluate = rotary_embedding},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Elementwise operators with one operand. */
+/* Elementwise operators with one operand, and the gated units that multiply one by another. */
 #include "ops/evaluate/evaluation.h"
 
 #include <math.h>
@@ -16,10 +16,12 @@ enum function {
     COS,
     COSH,
     EXP,
+    EXPM1,
     FLOOR,
     IS_INF,
     IS_NAN,
     LOG,
+    LOG1P,
     NEG,
     RECIPROCAL,
     ROUND,
@@ -95,6 +97,7 @@ static double of_real(const struct formula *formula, double x)
     case ELU: return x >= 0 ? x : alpha * expm1(x);
     case ERF: return erf(x);
     case EXP: return exp(x);
+    case EXPM1: return expm1(x);
     case FLOOR: return floor(x);
     case GELU: return x / 2 * (1 + erf(x / M_SQRT2));
     case GELU_TANH: return x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
@@ -104,6 +107,7 @@ static double of_real(const struct formula *formula, double x)
     case IS_NAN: return isnan(x) != 0;
     case LEAKY_RELU: return x >= 0 ? x : alpha * x;
     case LOG: return log(x);
+    case LOG1P: return log1p(x);
     case MISH: return x * tanh(softplus(x));
     case NEG: return -x;
     case RECIPROCAL: return 1 / x;
@@ -207,6 +211,22 @@ static const pare_tensor *unary(struct evaluation *e)
     return derive(e, &recipe);
 }
 
+static const pare_tensor *gated_unit(struct evaluation *e)
+{
+    struct extent linear_shape = extent_of(input_tensor(e, 1));
+    if (!keeps_shape(e) || !extents_equal(&linear_shape, &e->shape))
+        return refuse_malformed(e);
+    double *gates = load_finite(e, e->x);
+    const double *linear = load_finite(e, input_tensor(e, 1));
+    if (!gates || !linear)
+        return NULL;
+
+    struct formula formula = formula_of(e);
+    for (size_t i = 0; i < e->count; i++)
+        gates[i] = of_real(&formula, gates[i]) * linear[i];
+    return store(e, PARE_DOUBLE, gates);
+}
+
 const struct evaluator unary_evaluators[] = {
     {"Abs", 1, unary, .variant = ABS},
     {"Acos", 1, unary, .variant = ACOS},
@@ -223,7 +243,9 @@ const struct evaluator unary_evaluators[] = {
     {"Elu", 1, unary, .variant = ELU},
     {"Erf", 1, unary, .variant = ERF},
     {"Exp", 1, unary, .variant = EXP},
+    {"Expm1", 1, unary, .variant = EXPM1},
     {"Floor", 1, unary, .variant = FLOOR},
+    {"GeGLU", 2, gated_unit, .variant = GELU},
     {"Gelu", 1, unary, .variant = GELU},
     {"HardSigmoid", 1, unary, .variant = HARD_SIGMOID},
     {"HardSwish", 1, unary, .variant = HARD_SWISH},
@@ -231,6 +253,7 @@ const struct evaluator unary_evaluators[] = {
     {"IsNaN", 1, unary, .variant = IS_NAN},
     {"LeakyRelu", 1, unary, .variant = LEAKY_RELU},
     {"Log", 1, unary, .variant = LOG},
+    {"Log1p", 1, unary, .variant = LOG1P},
     {"Mish", 1, unary, .variant = MISH},
     {"Neg", 1, unary, .variant = NEG},
     {"Not", 1, unary, .variant = NOT},
@@ -246,6 +269,7 @@ const struct evaluator unary_evaluators[] = {
     {"Softplus", 1, unary, .variant = SOFTPLUS},
     {"Softsign", 1, unary, .variant = SOFTSIGN},
     {"Sqrt", 1, unary, .variant = SQRT},
+    {"SwiGLU", 2, gated_unit, .variant = SWISH},
     {"Swish", 1, unary, .variant = SWISH},
     {"Tan", 1, unary, .variant = TAN},
     {"Tanh", 1, unary, .variant = TANH},

@@ -63,19 +63,25 @@ static pare_status infer_attention(pare_inference *c, const pare_node *node)
 
 static pare_status infer_linear_attention(pare_inference *c, const pare_node *node)
 {
-    pare_dim shared = dim_of_attribute(node, "kv_num_heads");
+    bool has_more_values = pare_node_int(node, "v_num_heads", 0) > 0;
+    pare_dim count = dim_of_attribute(node, has_more_values ? "v_num_heads" : "kv_num_heads");
     struct heads query = heads_of(node, 0, dim_of_attribute(node, "q_num_heads"));
-    struct heads values = heads_of(node, 2, shared);
+    struct heads values = heads_of(node, 2, count);
     pare_dtype state = dtype_of_input(node, pare_node_input(node, 3) ? 3 : 0);
-    infer_heads(c, 1, state, (struct heads){query.batch, shared, query.size, values.size});
+    infer_heads(c, 1, state, (struct heads){query.batch, count, query.size, values.size});
+    struct shape states = {5, {query.batch, query.length, count, query.size, values.size}};
+    infer_shape(c, 2, state, &states);
 
+    if (has_more_values)
+        query.count = count;
     query.size = values.size;
     return infer_joined_heads(c, node, query);
 }
 
 /* Its weights project the input to the query, the key and the value. Keys and values share one
  * cache, which keeps its length when the past length is an input. */
-static pare_status infer_projected_attention(pare_inference *c, const pare_node *node)
+static pare_status infer_projections(pare_inference *c, const pare_node *node, pare_dtype dtype,
+                                     size_t past, bool has_past_length)
 {
     pare_dim count = dim_of_attribute(node, "num_heads");
     int64_t listed = listed_int(node, "qkv_hidden_sizes", 2, PARE_UNKNOWN);
@@ -84,12 +90,22 @@ static pare_status infer_projected_attention(pare_inference *c, const pare_node 
     struct heads result = {dim_of_input(node, 0, 0), count, dim_of_input(node, 0, 1),
                            pare_dim_floor_div(hidden, count)};
 
-    struct heads cache = after_past(result, node, 4);
-    if (pare_node_input(node, 6) || pare_node_int(node, "past_present_share_buffer", 0))
+    struct heads cache = after_past(result, node, past);
+    if (has_past_length || pare_node_int(node, "past_present_share_buffer", 0))
         cache.length = pare_dim_unknown();
     struct shape present = {5, {pare_dim_of(2), cache.batch, count, cache.length, cache.size}};
-    infer_shape(c, 1, dtype_of_input(node, 0), &present);
-    return infer_result(c, node, &(struct shape){3, {result.batch, result.length, hidden}});
+    infer_shape(c, 1, dtype, &present);
+    return infer_shape(c, 0, dtype, &(struct shape){3, {result.batch, result.length, hidden}});
+}
+
+static pare_status infer_projected_attention(pare_inference *c, const pare_node *node)
+{
+    return infer_projections(c, node, dtype_of_input(node, 0), 4, pare_node_input(node, 6) != NULL);
+}
+
+static pare_status infer_quantized_attention(pare_inference *c, const pare_node *node)
+{
+    return infer_projections(c, node, dtype_of_input(node, 2), 8, false);
 }
 
 static pare_status infer_multi_head_attention(pare_inference *c, const pare_node *node)
@@ -138,6 +154,7 @@ const struct shape_rule attention_shape_rules[] = {
     {"com.microsoft", "Attention", infer_projected_attention},
     {"com.microsoft", "GroupQueryAttention", infer_group_query_attention},
     {"com.microsoft", "MultiHeadAttention", infer_multi_head_attention},
+    {"com.microsoft", "QAttention", infer_quantized_attention},
     {"com.microsoft", "RotaryEmbedding", infer_same_type},
     {0},
 };

@@ -47,15 +47,29 @@ static pare_status infer_qlinear_matmul(pare_inference *c, const pare_node *node
                          dtype_of_input(node, 7));
 }
 
+/* Its scales have the result's type. */
+static pare_status infer_matmul_to_float(pare_inference *c, const pare_node *node)
+{
+    return infer_product(c, shape_of_input(node, 0), shape_of_input(node, 1),
+                         dtype_of_input(node, 2));
+}
+
+static void swap_last_axes(struct shape *shape)
+{
+    if (shape->rank < 2)
+        return;
+    pare_dim last = shape_at(shape, -1);
+    shape_set(shape, -1, shape_at(shape, -2));
+    shape_set(shape, -2, last);
+}
+
 static struct shape fused_operand(const pare_node *node, size_t input)
 {
     struct shape shape = shape_of_input(node, input);
     if (pare_node_int(node, input == 0 ? "transBatchA" : "transBatchB", 0))
         return shape_of_rank(shape.rank);
-    if (shape.rank > 1 && pare_node_int(node, input == 0 ? "transA" : "transB", 0)) {
-        shape_push(&shape, shape_at(&shape, -2));
-        shape_remove(&shape, -3);
-    }
+    if (pare_node_int(node, input == 0 ? "transA" : "transB", 0))
+        swap_last_axes(&shape);
     return shape;
 }
 
@@ -68,22 +82,45 @@ static pare_status infer_fused_matmul(pare_inference *c, const pare_node *node)
 static pare_status infer_matmul_n_bits(pare_inference *c, const pare_node *node)
 {
     struct shape shape = shape_of_input(node, 0);
-    shape_set(&shape, -1, dim_of_attribute(node, "N"));
+    shape_set(&shape, -1, dim_of_attribute(node, pare_node_int(node, "transB", 1) ? "N" : "K"));
     return infer_result(c, node, &shape);
+}
+
+/* The first input times the matrix at `weights`. Until opset 29 both were matrices. */
+static pare_status infer_linear(pare_inference *c, const pare_node *node, size_t weights,
+                                pare_dtype dtype)
+{
+    struct shape a = shape_of_input(node, 0);
+    if (a.rank != 2 && pare_node_opset(node) < 29)
+        a = shape_of_rank(2);
+    if (pare_node_int(node, "transA", 0))
+        swap_last_axes(&a);
+
+    int b_rows = pare_node_int(node, "transB", 0) != 0;
+    pare_status status =
+        check_inner_sizes(c, shape_at(&a, -1), dim_of_input(node, weights, b_rows));
+    shape_set(&a, -1, dim_of_input(node, weights, !b_rows));
+    return status == PARE_OK ? infer_shape(c, 0, dtype, &a) : status;
 }
 
 static pare_status infer_gemm(pare_inference *c, const pare_node *node)
 {
-    int a_rows = pare_node_int(node, "transA", 0) != 0;
-    int b_rows = pare_node_int(node, "transB", 0) != 0;
-    struct shape a = shape_of_input(node, 0);
-    struct shape b = shape_of_input(node, 1);
-    if (a.rank != 2)
-        a = shape_of_rank(2);
+    return infer_linear(c, node, 1, dtype_of_input(node, 0));
+}
 
-    pare_status status = check_inner_sizes(c, shape_at(&a, !a_rows), shape_at(&b, b_rows));
-    struct shape shape = {2, {shape_at(&a, a_rows), shape_at(&b, !b_rows)}};
-    return status == PARE_OK ? infer_result(c, node, &shape) : status;
+/* Without a scale for it, the result stays a float. */
+static pare_status infer_quantized_gemm(pare_inference *c, const pare_node *node)
+{
+    return infer_linear(c, node, 3,
+                        pare_node_input(node, 7) ? dtype_of_input(node, 8) : PARE_FLOAT);
+}
+
+static pare_status infer_grouped_matmul(pare_inference *c, const pare_node *node)
+{
+    bool is_turned = pare_node_int(node, "transB", 0) != 0;
+    pare_dim rows = better_dim(dim_of_input(node, 0, 0), dim_of_input(node, 2, 0));
+    pare_dim columns = dim_of_input(node, 1, is_turned ? 1 : 2);
+    return infer_result(c, node, &(struct shape){3, {rows, dim_of_input(node, 2, 1), columns}});
 }
 
 static pare_status infer_batch_norm(pare_inference *c, const pare_node *node)
@@ -132,16 +169,20 @@ static pare_status infer_embed_layer_norm(pare_inference *c, const pare_node *no
 {
     struct shape shape = {
         3, {dim_of_input(node, 0, 0), dim_of_input(node, 0, 1), dim_of_input(node, 2, 1)}};
+    bool is_quantized = pare_node_is(node, "com.microsoft::QEmbedLayerNormalization");
+    pare_dtype dtype = is_quantized ? PARE_FLOAT : dtype_of_input(node, 2);
     pare_infer_tensor(c, 1, PARE_INT32, 1, shape.dims);
-    infer_shape(c, 2, dtype_of_input(node, 2), &shape);
-    return infer_shape(c, 0, dtype_of_input(node, 2), &shape);
+    infer_shape(c, 2, dtype, &shape);
+    return infer_shape(c, 0, dtype, &shape);
 }
 
 static pare_status infer_recurrence(pare_inference *c, const pare_node *node)
 {
     int batch_first = pare_node_int(node, "layout", 0) != 0;
     bool is_bidirectional = strcmp(pare_node_string(node, "direction", ""), "bidirectional") == 0;
-    pare_dim hidden = better_dim(dim_of_attribute(node, "hidden_size"), dim_of_input(node, 2, 2));
+    bool has_turned_weights = pare_node_is(node, "com.microsoft::DynamicQuantizeLSTM");
+    pare_dim hidden = better_dim(dim_of_attribute(node, "hidden_size"),
+                                 dim_of_input(node, 2, has_turned_weights ? 1 : 2));
 
     struct shape state = {2, {pare_dim_of(is_bidirectional ? 2 : 1), hidden}};
     shape_insert(&state, !batch_first, dim_of_input(node, 0, !batch_first));
@@ -155,7 +196,8 @@ static pare_status infer_recurrence(pare_inference *c, const pare_node *node)
 
 static pare_status infer_causal_conv(pare_inference *c, const pare_node *node)
 {
-    pare_dim history = pare_dim_sub(dim_of_input(node, 1, 2), pare_dim_of(1));
+    pare_dim gaps = pare_dim_sub(dim_of_input(node, 1, 2), pare_dim_of(1));
+    pare_dim history = pare_dim_mul(gaps, pare_dim_of(pare_node_int(node, "dilation", 1)));
     pare_dim state[] = {dim_of_input(node, 0, 0), dim_of_input(node, 0, 1), history};
     pare_infer_tensor(c, 1, dtype_of_input(node, 0), 3, state);
     return infer_same_type(c, node);
@@ -174,18 +216,22 @@ const struct shape_rule layer_shape_rules[] = {
     {"", "CausalConvWithState", infer_causal_conv},
     {"", "GRU LSTM RNN", infer_recurrence},
     {"", "Gemm", infer_gemm},
+    {"", "GroupedMatMul", infer_grouped_matmul},
     {"", "GroupNormalization InstanceNormalization LpNormalization LRN", infer_same_type},
-    {"", "Hardmax LogSoftmax MeanVarianceNormalization Softmax", infer_same_type},
+    {"", "Hardmax LogCumSumExp LogSoftmax MeanVarianceNormalization Softmax", infer_same_type},
     {"", "LayerNormalization", infer_layer_norm},
     {"", "MatMul", infer_matmul},
     {"", "MatMulInteger", infer_matmul_integer},
     {"", "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", infer_loss},
     {"", "QLinearMatMul", infer_qlinear_matmul},
     {"", "RMSNormalization SimplifiedLayerNormalization", infer_rms_norm},
-    {"com.microsoft", "EmbedLayerNormalization", infer_embed_layer_norm},
+    {"com.microsoft", "DynamicQuantizeLSTM", infer_recurrence},
+    {"com.microsoft", "DynamicQuantizeMatMul MatMulIntegerToFloat", infer_matmul_to_float},
+    {"com.microsoft", "EmbedLayerNormalization QEmbedLayerNormalization", infer_embed_layer_norm},
     {"com.microsoft", "FusedGemm", infer_gemm},
     {"com.microsoft", "FusedMatMul", infer_fused_matmul},
-    {"com.microsoft", "MatMulNBits", infer_matmul_n_bits},
+    {"com.microsoft", "MatMulBnb4 MatMulNBits", infer_matmul_n_bits},
+    {"com.microsoft", "QGemm", infer_quantized_gemm},
     {"com.microsoft", "SkipLayerNormalization", infer_skip_layer_norm},
     {"com.microsoft", "SkipSimplifiedLayerNormalization", infer_skip_layer_norm},
     {0},

@@ -21,6 +21,8 @@ extern const struct shape_rule indexing_shape_rules[];
 extern const struct shape_rule layer_shape_rules[];
 extern const struct shape_rule movement_shape_rules[];
 extern const struct shape_rule ml_shape_rules[];
+extern const struct shape_rule packing_shape_rules[];
+extern const struct shape_rule quantized_shape_rules[];
 extern const struct shape_rule concat_split_shape_rules[];
 extern const struct shape_rule reduction_shape_rules[];
 extern const struct shape_rule resampling_shape_rules[];

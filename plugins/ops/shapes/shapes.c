@@ -12,7 +12,7 @@ static const struct shape_rule *const tables[] = {
     generator_shape_rules, indexing_shape_rules,     layer_shape_rules,     movement_shape_rules,
     ml_shape_rules,        concat_split_shape_rules, reduction_shape_rules, resampling_shape_rules,
     reshape_shape_rules,   sequence_shape_rules,     signal_shape_rules,    slice_shape_rules,
-    window_shape_rules,
+    window_shape_rules,    packing_shape_rules,      quantized_shape_rules,
 };
 
 static pare_status apply_rule(pare_inference *c, const pare_node *node, void *data)

@@ -105,6 +105,18 @@ static struct shape kernel_of(const pare_node *node, size_t weights)
     return kernel;
 }
 
+/* Only some operators of com.microsoft can have them there. */
+static bool has_channels_last(const pare_node *node)
+{
+    return pare_node_int(node, "channels_last", 0) ||
+           pare_node_is(node, "com.microsoft::NhwcMaxPool");
+}
+
+static pare_dim image_size(const pare_node *node, int axis)
+{
+    return dim_of_input(node, 0, axis + (has_channels_last(node) ? 1 : 2));
+}
+
 typedef pare_dim axis_fn(const pare_node *node, const struct window *window, int axis);
 
 static struct shape windowed_shape(const pare_node *node, const struct shape *kernel,
@@ -114,17 +126,18 @@ static struct shape windowed_shape(const pare_node *node, const struct shape *ke
     if (kernel->rank < 0 || (rank >= 0 && rank != kernel->rank + 2))
         return shape_of_rank(PARE_UNKNOWN);
 
-    struct shape shape = {2, {dim_of_input(node, 0, 0), channels}};
+    struct shape shape = {1, {dim_of_input(node, 0, 0)}};
     for (int i = 0; i < kernel->rank; i++) {
         struct window window = window_of(node, kernel, i);
         shape_push(&shape, size_of(node, &window, i));
     }
+    shape_insert(&shape, has_channels_last(node) ? shape.rank : 1, channels);
     return shape;
 }
 
 static pare_dim convolved_size(const pare_node *node, const struct window *window, int axis)
 {
-    return window_count(window, dim_of_input(node, 0, axis + 2));
+    return window_count(window, image_size(node, axis));
 }
 
 static pare_status infer_convolution(pare_inference *c, const pare_node *node, size_t weights,
@@ -208,7 +221,7 @@ static pare_dim ceiling_count(const pare_node *node, const struct window *window
 
 static pare_dim pooled_size(const pare_node *node, const struct window *window, int axis)
 {
-    pare_dim size = dim_of_input(node, 0, axis + 2);
+    pare_dim size = image_size(node, axis);
     /* ONNX Runtime works out the padding as if there were no dilation. */
     if (window->padding == PADDING_SAME && window->is_dilated)
         return pare_dim_unknown();
@@ -228,7 +241,8 @@ static pare_dim pooled_size(const pare_node *node, const struct window *window, 
 static pare_status infer_pool(pare_inference *c, const pare_node *node)
 {
     struct shape kernel = shape_of_operand(node, "kernel_shape");
-    struct shape shape = windowed_shape(node, &kernel, dim_of_input(node, 0, 1), pooled_size);
+    pare_dim channels = dim_of_input(node, 0, has_channels_last(node) ? -1 : 1);
+    struct shape shape = windowed_shape(node, &kernel, channels, pooled_size);
     shape_name_unknowns(c, &shape);
     pare_status status = infer_result(c, node, &shape);
     return status == PARE_OK ? infer_shape(c, 1, PARE_INT64, &shape) : status;
@@ -268,5 +282,7 @@ const struct shape_rule window_shape_rules[] = {
     {"", "MaxUnpool", infer_max_unpool},
     {"", "QLinearConv", infer_qlinear_conv},
     {"com.microsoft", "FusedConv", infer_conv},
+    {"com.microsoft", "NhwcMaxPool QLinearAveragePool", infer_pool},
+    {"com.microsoft", "QLinearConv", infer_qlinear_conv},
     {0},
 };

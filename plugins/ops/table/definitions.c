@@ -38,6 +38,7 @@ static const struct row standard[] = {
     {"HardSwish", 14, LAST, ELEMENTWISE, NULL},
     {"BitwiseNot Mish", 18, LAST, ELEMENTWISE, NULL},
     {"BitCast", 26, LAST, ELEMENTWISE, NULL},
+    {"Expm1 Log1p", 29, LAST, ELEMENTWISE, NULL},
     {"Celu", 12, LAST, ELEMENTWISE, "alpha = 1.0"},
     {"Elu", 1, LAST, ELEMENTWISE, "alpha = 1.0"},
     {"Gelu", 20, LAST, ELEMENTWISE, "approximate = \"none\""},
@@ -48,6 +49,9 @@ static const struct row standard[] = {
     {"Shrink", 9, LAST, ELEMENTWISE, "bias = 0.0, lambd = 0.5"},
     {"Swish", 24, LAST, ELEMENTWISE, "alpha = 1.0"},
     {"ThresholdedRelu", 10, LAST, ELEMENTWISE, "alpha = 1.0"},
+    /* These two do not broadcast, as a pass may expect of an elementwise operator. */
+    {"GeGLU", 29, LAST, 0, "approximate = \"none\""},
+    {"SwiGLU", 28, LAST, 0, "alpha = 1.0"},
     {"CastLike", 15, LAST, 0, NULL},
 
     /* Shapes and data movement. */
@@ -93,11 +97,13 @@ static const struct row standard[] = {
     {"ArgMax ArgMin", 1, LAST, 0, "axis = 0, keepdims = 1"},
     {"CumProd", 26, LAST, 0, "exclusive = 0, reverse = 0"},
     {"CumSum", 11, LAST, 0, "exclusive = 0, reverse = 0"},
+    {"LogCumSumExp", 29, LAST, 0, "axis = 0"},
 
     /* Products, convolutions and pooling. */
     {"Det", 11, LAST, 0, NULL},
     {"Einsum", 12, LAST, 0, NULL},
     {"Gemm", 1, LAST, 0, "alpha = 1.0, beta = 1.0, transA = 0, transB = 0"},
+    {"GroupedMatMul", 29, LAST, 0, "transB = 0"},
     {"MatMul", 1, LAST, 0, NULL},
     {"CausalConvWithState", 27, LAST, 0, "activation = \"none\""},
     {"Conv ConvTranspose", 1, LAST, 0, "auto_pad = \"NOTSET\", group = 1"},
@@ -150,6 +156,9 @@ static const struct row standard[] = {
     {"DequantizeLinear QuantizeLinear", 10, LAST, Q_OR_DQ, NULL},
     {"MatMulInteger QLinearMatMul", 10, LAST, QUANTIZED, NULL},
     {"DynamicQuantizeLinear", 11, LAST, QUANTIZED, NULL},
+    {"DequantizePacked", 29, LAST, QUANTIZED, "output_dtype = 1"},
+    {"Pack", 29, LAST, 0, "axis = -1, output_type = 2"},
+    {"Unpack", 29, LAST, QUANTIZED, "axis = -1"},
 
     /* Control flow, sequences, optionals and text. */
     {"If Loop", 1, LAST, 0, NULL},
@@ -169,6 +178,7 @@ static const struct row standard[] = {
 /* Defaults that hold in only some of an operator's opsets. */
 static const struct row standard_changes[] = {
     {"ArgMax ArgMin", 12, LAST, 0, "select_last_index = 0"},
+    {"Attention", 25, LAST, 0, "left_window_size = -1, right_window_size = -1"},
     {"AveragePool", 7, LAST, 0, "count_include_pad = 0"},
     {"AveragePool MaxPool", 10, LAST, 0, "ceil_mode = 0"},
     {"BatchNormalization", 1, 8, 0, "spatial = 1"},
@@ -176,6 +186,7 @@ static const struct row standard_changes[] = {
     {"BatchNormalization Dropout", 1, 6, 0, "is_test = 0"},
     {"Cast CastLike QuantizeLinear", 19, LAST, 0, "saturate = 1"},
     {"Cast CastLike", 24, LAST, 0, "round_mode = \"up\""},
+    {"CausalConvWithState", 29, LAST, 0, "dilation = 1"},
     {"Clip", 6, 10, 0, "min = -3.40282347e38, max = 3.40282347e38"},
     {"DepthToSpace", 11, LAST, 0, "mode = \"DCR\""},
     {"DequantizeLinear QuantizeLinear", 13, LAST, 0, "axis = 1"},
@@ -193,8 +204,11 @@ static const struct row standard_changes[] = {
     {"GRU", 3, LAST, 0, "linear_before_reset = 0"},
     {"GRU LSTM RNN", 1, 6, 0, "output_sequence = 0"},
     {"GRU LSTM RNN", 14, LAST, 0, "layout = 0"},
+    {"HammingWindow", 29, LAST, 0, "alpha = 0.54, beta = 0.46"},
+    {"LinearAttention", 29, LAST, 0, "v_num_heads = 0"},
     {"LpPool", 18, LAST, 0, "ceil_mode = 0"},
     {"MaxPool", 8, LAST, 0, "storage_order = 0"},
+    {"MeanVarianceNormalization", 29, LAST, 0, "epsilon = 1e-9"},
     {"Pad", 1, 10, 0, "value = 0.0"},
     {"QuantizeLinear", 21, LAST, 0, "block_size = 0, output_dtype = 0"},
     {"QuantizeLinear", 23, LAST, 0, "precision = 0"},
@@ -213,6 +227,7 @@ static const struct row standard_changes[] = {
     {"Selu", 1, 5, 0, "alpha = 1.6732, gamma = 1.0507"},
     {"Selu", 6, LAST, 0, "alpha = 1.67326319, gamma = 1.05070102"},
     {"Shape", 15, LAST, 0, "start = 0"},
+    {"SpaceToDepth", 28, LAST, 0, "mode = \"DCR\""},
     {"Split", 2, LAST, 0, "axis = 0"},
     {"TopK", 11, LAST, 0, "largest = 1, sorted = 1"},
     {0},
@@ -255,6 +270,13 @@ static const struct row microsoft[] = {
      "alpha = 1.0, transA = 0, transB = 0, transBatchA = 0, transBatchB = 0"},
     {"DequantizeLinear QuantizeLinear", 1, 1, Q_OR_DQ, NULL},
     {"MatMulNBits", 1, 1, QUANTIZED, "accuracy_level = 0, bits = 4"},
+    {"DynamicQuantizeLSTM DynamicQuantizeMatMul MatMulBnb4 MatMulIntegerToFloat", 1, 1, QUANTIZED,
+     NULL},
+    {"GatherBlockQuantized", 1, 1, QUANTIZED, "bits = 4, gather_axis = 0"},
+    {"NhwcMaxPool QAttention QEmbedLayerNormalization QGemm QMoE", 1, 1, QUANTIZED, NULL},
+    {"QLinearAdd QLinearConcat QLinearLeakyRelu QLinearMul", 1, 1, QUANTIZED, NULL},
+    {"QLinearSigmoid QLinearSoftmax QLinearWhere", 1, 1, QUANTIZED, NULL},
+    {"QLinearAveragePool QLinearConv QLinearGlobalAveragePool", 1, 1, QUANTIZED, NULL},
     {0},
 };
 

@@ -40,6 +40,8 @@ static const struct row standard[] = {
     {"Add Div Mul Sub", 7, LAST, REAL | WIDE},
     {"Add Div Mul Sub", 14, LAST, REAL | INTEGER},
     {"Celu MeanVarianceNormalization", 1, LAST, FLOAT32},
+    {"Celu", 28, LAST, FLOAT},
+    {"MeanVarianceNormalization", 29, LAST, FLOAT},
     {"Clip Max Min", 12, LAST, REAL | WIDE | INT8 | UINT8},
     {"Constant", 1, 8, REAL},
     {"CumSum", 11, 13, FLOAT32 | DOUBLE | INDEX},
@@ -53,6 +55,7 @@ static const struct row standard[] = {
     {"Pad", 13, LAST, REAL | WIDE | INT8 | UINT8 | BOOL},
     {"Pow", 12, LAST, REAL | INDEX},
     {"ReduceL2 ReduceMean ReduceSum ReduceSumSquare", 1, LAST, REAL | INDEX},
+    {"ReduceLogSum ReduceLogSumExp", 28, LAST, REAL},
     {"Relu", 14, LAST, REAL | INT32 | INT8},
     {"Reshape", 1, 4, REAL},
     {"Swish", 25, LAST, 0}, /* ONNX Runtime runs it only in the opset that introduced it */

@@ -44,6 +44,7 @@ static const struct row {
     {"Tile", 6, LAST, 1, "repeats"},
     {"TopK", 10, LAST, 1, "k"},
     {"Trilu", 14, LAST, 1, "k"},
+    {"Unpack", 29, LAST, 1, "count"},
     {"Upsample", 9, 9, 1, "scales"},
 };
 

@@ -5,7 +5,7 @@
 #include <onnxpare/plugin.h>
 
 /* The newest opsets that these tables describe. Nodes of later ones are left alone. */
-enum { LAST_OPSET = 27, LAST_ML_OPSET = 5 };
+enum { LAST_OPSET = 29, LAST_ML_OPSET = 5 };
 
 enum { NAME_SIZE = 48 };
 
@@ -18,5 +18,7 @@ void add_definitions(pare_registry *r);
 void add_operands(pare_registry *r);
 /* Limits the element types for which passes emit an operator. */
 void add_emitted_dtypes(pare_registry *r);
+/* Marks the nodes that use what recent opsets allow of an older operator. */
+void add_new_forms(pare_registry *r);
 
 #endif
