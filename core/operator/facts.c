@@ -125,11 +125,40 @@ const pare_type *declared_element_type(const pare_value *value)
     return weaken(value->graph->model, credible_declaration(value), false);
 }
 
+/* The shape that the trait promises, for an operator that has no shape rule; else NULL. */
+static const pare_type *elementwise_type(pare_model *model, const pare_value *output)
+{
+    const pare_node *node = output->producer;
+    if (!pare_node_has_trait(node, PARE_ELEMENTWISE) || !pare_node_input(node, 0))
+        return NULL;
+
+    int rank = 0;
+    pare_dim dims[PARE_MAX_RANK]; /* the last `rank` of them */
+    for (size_t i = 0; i < node->input_count; i++) {
+        const pare_value *input = node->inputs[i].value;
+        int own_rank = input ? pare_value_rank(input) : 0;
+        if (own_rank < 0)
+            return NULL;
+        for (; rank < own_rank; rank++)
+            dims[PARE_MAX_RANK - 1 - rank] = pare_dim_of(1);
+        for (int axis = 0; axis < own_rank; axis++) {
+            pare_dim *dim = &dims[PARE_MAX_RANK - own_rank + axis];
+            *dim = pare_dim_broadcast(*dim, pare_value_dim(input, axis));
+        }
+    }
+    pare_dtype dtype = pare_type_dtype(credible_declaration(output));
+    return pare_tensor_type(model, dtype, rank, dims + PARE_MAX_RANK - rank);
+}
+
 /* In a subgraph, a dim's name may stand for another size in each run, and in a
  * sequence for another in each element. */
 const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value)
 {
     const pare_type *declared = credible_declaration(value);
+    const pare_type *promised = elementwise_type(inferrer->model, value);
+    if (promised && pare_type_rank(declared) < 0)
+        return promised;
+
     bool trusts_names = value->graph == inferrer->model->graph && !inferrer->distinct_dims &&
                         !pare_type_element(declared);
     return trusts_names ? declared : weaken(inferrer->model, declared, true);

@@ -25,7 +25,8 @@ struct facts facts_of(const pare_value *value);
 /* These make the value's readers stale, if anything changes. */
 void store_facts(pare_value *value, const struct facts *facts);
 void store_type(pare_value *value, const pare_type *type);
-/* What the file says of the value: without its shape, and as far as that can be believed. */
+/* What the file says of the value: without its shape, and as far as that can be believed.
+ * Where it gives no shape, the second has the one that PARE_ELEMENTWISE implies. */
 const pare_type *declared_element_type(const pare_value *value);
 const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value);
 /* Gives the main graph's inputs their types. */

@@ -18,8 +18,7 @@ static pare_status take_operand(pare_match *m, size_t input)
 
     pare_value *operands[] = {pare_node_input(norm, 0), pare_node_input(norm, 1), NULL};
     operands[input] = operand;
-    pare_node *fused = pare_new_node(m, pare_node_op(norm), operands, input + 1, 1);
-    pare_copy_attributes(fused, norm);
+    pare_node *fused = pare_copy_node(m, norm, operands, input + 1, 1);
     return pare_commit_as(m, pare_node_output(fused, 0));
 }
 

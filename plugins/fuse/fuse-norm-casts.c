@@ -21,8 +21,7 @@ static pare_status fuse(pare_match *m, void *data)
     const pare_tensor *ones = pare_value_constant(pare_bound(m, "scale"));
     pare_value *operands[] = {x,
                               pare_new_constant(m, pare_tensor_cast(m, ones, pare_value_dtype(x)))};
-    pare_node *narrow = pare_new_node(m, pare_node_op(norm), operands, 2, 1);
-    pare_copy_attributes(narrow, norm);
+    pare_node *narrow = pare_copy_node(m, norm, operands, 2, 1);
     return pare_commit_as(m, pare_node_output(narrow, 0));
 }
 

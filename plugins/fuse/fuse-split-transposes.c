@@ -41,8 +41,7 @@ static pare_status fuse(pare_match *m, void *data)
 
     struct permutation back = permutation_inverse(&all[commonest]);
     pare_value *operands[] = {draft_transpose(m, x, &all[commonest]), pare_node_input(old, 1)};
-    pare_node *split = pare_new_node(m, "Split", operands, operands[1] ? 2 : 1, count);
-    pare_copy_attributes(split, old);
+    pare_node *split = pare_copy_node(m, old, operands, operands[1] ? 2 : 1, count);
     pare_set_int(split, "axis", back.axes[axis]);
     for (size_t i = 0; i < count; i++) {
         const pare_node *transpose = pare_only_user(pare_node_output(old, i));

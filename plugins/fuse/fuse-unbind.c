@@ -87,8 +87,7 @@ static pare_value *draft_joined(pare_match *m, const pare_node *reshape, int axi
     }
     pare_value *operands[] = {pare_node_input(reshape, 0),
                               pare_new_ints(m, target, (size_t)rank - 1)};
-    pare_node *joined = pare_new_node(m, "Reshape", operands, 2, 1);
-    pare_copy_attributes(joined, reshape);
+    pare_node *joined = pare_copy_node(m, reshape, operands, 2, 1);
     return pare_node_output(joined, 0);
 }
 

@@ -125,7 +125,7 @@ def between_transposes(op):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("op", ["Act"])
+@pytest.mark.parametrize("op", ["Act", "Bare"])
 def test_transposes_cancel_across_an_elementwise_operator(optimize, plugins, version, op):
     model = optimize(between_transposes(f"acme.{op} <gain = 3>"), *plugins[version])
 
