@@ -2,9 +2,11 @@
  * y = Concat(a, b, c) -> y = Concat(x, c)
  *
  * Cuts of one value that follow each other along the joined axis, from its start to its end, are
- * that value. They may come from a Split, from Slices or from Gathers.
+ * that value. They may come from a Split, from Slices or from Gathers. Some node must go:
+ * otherwise nothing is saved, and a runtime can no longer cut the value in place.
  */
 #include "support/axes/segment.h"
+#include "support/graph/readers.h"
 #include "support/graph/value-list.h"
 
 /* How many operands, from `first` on, put `whole` together again; 0 if they do not. */
@@ -28,6 +30,15 @@ static size_t count_parts(const pare_node *concat, size_t first, pare_value **wh
     return 0;
 }
 
+static bool frees_a_node(const pare_node *concat, size_t first, size_t parts)
+{
+    for (size_t i = first; i < first + parts; i++) {
+        if (is_only_for(pare_value_producer(pare_node_input(concat, i)), concat))
+            return true;
+    }
+    return parts == pare_node_input_count(concat);
+}
+
 static pare_status eliminate(pare_match *m, void *data)
 {
     (void)data;
@@ -36,11 +47,13 @@ static pare_status eliminate(pare_match *m, void *data)
     for (size_t i = 0; i < pare_node_input_count(concat);) {
         pare_value *whole = NULL;
         size_t parts = count_parts(concat, i, &whole);
+        if (parts > 1 && !frees_a_node(concat, i, parts))
+            parts = 0;
         value_list_add(m, &operands, parts > 1 ? whole : pare_node_input(concat, i));
         i += parts > 1 ? parts : 1;
     }
     if (operands.count == pare_node_input_count(concat))
-        return pare_reject(m, "no run of operands puts a value together again");
+        return pare_reject(m, "no run of operands puts a value together again and frees a node");
     if (operands.count == 1)
         return pare_commit_as(m, operands.items[0]);
 

@@ -7,6 +7,7 @@
 #include "support/axes/segment.h"
 #include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/readers.h"
 
 enum { MAX_INDICES = 4096, SHORTEST_ROW = 64 };
 
@@ -34,16 +35,6 @@ static bool select_operand(struct selection *selection, const pare_value *operan
 
     for (int64_t i = 0; i < length; i++)
         selection->indices[selection->count++] = start + i;
-    return true;
-}
-
-static bool is_only_for(const pare_node *node, const pare_node *user)
-{
-    for (size_t i = 0; i < pare_node_output_count(node); i++) {
-        const pare_value *output = pare_node_output(node, i);
-        if (pare_value_use_count(output) > 0 && pare_only_user(output) != user)
-            return false;
-    }
     return true;
 }
 

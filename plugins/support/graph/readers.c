@@ -21,3 +21,13 @@ pare_node *only_reader(const pare_value *value)
     struct readers readers;
     return readers_of(value, &readers) && readers.count == 1 ? readers.nodes[0] : NULL;
 }
+
+bool is_only_for(const pare_node *node, const pare_node *user)
+{
+    for (size_t i = 0; i < pare_node_output_count(node); i++) {
+        const pare_value *output = pare_node_output(node, i);
+        if (pare_value_use_count(output) > 0 && pare_only_user(output) != user)
+            return false;
+    }
+    return true;
+}

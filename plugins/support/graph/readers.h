@@ -16,5 +16,7 @@ struct readers {
 bool readers_of(const pare_value *value, struct readers *readers);
 /* The node that makes the only such use; else NULL. */
 pare_node *only_reader(const pare_value *value);
+/* Whether nothing but `user` reads the outputs of the node, so that they go together. */
+bool is_only_for(const pare_node *node, const pare_node *user);
 
 #endif
