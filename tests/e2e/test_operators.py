@@ -161,6 +161,18 @@ def test_onnxruntime_has_a_kernel_for_whatever_may_be_emitted(registry):
         judge.session(lone_node(defs.get_schema(name, opset), opset, dtype))
 
 
+@pytest.mark.parametrize("newer_by", [0, 1])
+def test_a_model_of_a_newer_opset_is_left_alone_with_a_warning(registry, source, target, newer_by):
+    last = max(registry["", "Neg"])
+    text = "g (float x) => (float y) { a = Identity(x)  y = Neg(a) }"
+    judge.save(judge.parse(text, last + newer_by), source)
+
+    done = judge.run(source, target)
+
+    assert done.stderr.count(f"opset {last + 1} of ONNX is newer than {last}") == newer_by
+    assert judge.operators(target)["Identity"] == newer_by
+
+
 def test_the_manual_is_current(registry):
     assert operator_table.PAGE.read_text(encoding="utf-8") == operator_table.page(registry), (
         "run tests/e2e/operator_table.py"

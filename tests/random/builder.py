@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import defs, helper, numpy_helper
 
 import kernels
 from sizes import RUNS, Size, at, in_runs, size_of
@@ -17,6 +17,8 @@ INTEGERS = ("int64", "int64", "int32", "int32", "int8", "uint8", "int16", "uint3
 NUMBERS = FLOATS * 2 + INTEGERS
 ANY = (*NUMBERS, "bool", "bool")
 OPSETS = (*range(7, 25), 13, 17, 18, 20, 23, 24, 24, 24, 24, 24)
+if defs.onnx_opset_version() >= 28:
+    OPSETS = (25, 26, 27, 28, 28, 28)  # the newest onnx is there for these; onnxruntime lacks 29
 MOST_ELEMENTS = 1500
 
 # These give the same bits however they are rewritten, also on floats.
@@ -116,7 +118,9 @@ class Builder(random.Random):
 
     @contextmanager
     def inner_scope(self, is_function=False, executes=True):
-        idle_runs = self.scope.idle_runs | {run for run in range(1, RUNS) if not in_runs(executes)[run]}
+        idle_runs = self.scope.idle_runs | {
+            run for run in range(1, RUNS) if not in_runs(executes)[run]
+        }
         self.scopes.append(Scope(is_function or self.scope.in_function, idle_runs))
         try:
             yield self.scope
