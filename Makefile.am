@@ -5,7 +5,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPARE_ABI_VERSION=2 \
 	-DPARE_PLUGINDIR='"$(pkglibdir)"' \
 	-DPARE_DATADIR='"$(pkgdatadir)"' \
 	-DPARE_SYSCONFDIR='"$(sysconfdir)/$(PACKAGE)"' \
-	$(PROTOBUF_C_CFLAGS) $(INIH_CFLAGS) $(ONNXRUNTIME_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_C_CFLAGS) $(INIH_CFLAGS) $(CMOCKA_CFLAGS)
 
 ## Without fused multiply-adds, folded constants have the same bytes on every processor.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall -Wextra

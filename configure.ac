@@ -37,36 +37,29 @@ dnl What a plugin links with. Distributions want libc linked even where it calls
 
 AC_SUBST([PLUGIN_LIBS], [-Wl,--as-needed,.libs/libonnxpare.so,-lm,--no-as-needed])
 
-dnl ONNX Runtime, for the plugin behind --model-check.
+dnl Where --model-check looks for ONNX Runtime when it runs. The build needs nothing from there.
 
 AC_ARG_WITH([onnxruntime],
   [AS_HELP_STRING([--with-onnxruntime=PREFIX],
-    [build --model-check with the ONNX Runtime C library under PREFIX])],
-  [], [with_onnxruntime=no])
-AS_IF([test "$with_onnxruntime" = yes], [with_onnxruntime=/usr])
+    [have --model-check look for ONNX Runtime in PREFIX/lib before the system's folders])])
+AS_CASE([$with_onnxruntime],
+  [""|no], [ONNXRUNTIME_PREFIX=],
+  [yes], [ONNXRUNTIME_PREFIX=/usr],
+  [/*], [ONNXRUNTIME_PREFIX=$with_onnxruntime],
+  [ONNXRUNTIME_PREFIX=$PWD/$with_onnxruntime])
 model_check=no
-AS_IF([test "$with_onnxruntime" != no], [
-  AS_CASE([$with_onnxruntime], [/*], [], [with_onnxruntime=$PWD/$with_onnxruntime])
-  # Microsoft's archives, distributions and conda-forge each have their own place for the header.
+AS_IF([test -n "$ONNXRUNTIME_PREFIX"], [
+  ONNXRUNTIME_DEFINE="-DONNXRUNTIME_PREFIX='\"$ONNXRUNTIME_PREFIX\"'"
+  # Only the tests and the linter use the header. Each distributor has its own place for it.
   for folder in include include/onnxruntime include/onnxruntime/core/session; do
-    AS_IF([test -f "$with_onnxruntime/$folder/onnxruntime_c_api.h"],
-      [ONNXRUNTIME_CFLAGS="-isystem $with_onnxruntime/$folder"])
+    AS_IF([test -f "$ONNXRUNTIME_PREFIX/$folder/onnxruntime_c_api.h"],
+      [ONNXRUNTIME_CFLAGS="-isystem $ONNXRUNTIME_PREFIX/$folder" model_check=yes])
   done
-  AS_IF([test -z "$ONNXRUNTIME_CFLAGS"],
-    [AC_MSG_ERROR([there is no onnxruntime_c_api.h under $with_onnxruntime/include])])
-  ONNXRUNTIME_LIBS=-lonnxruntime
-  AS_IF([test "$with_onnxruntime" != /usr],
-    [ONNXRUNTIME_LIBS="-L$with_onnxruntime/lib -Wl,-rpath,$with_onnxruntime/lib -lonnxruntime"])
-  saved_LIBS=$LIBS
-  LIBS="$ONNXRUNTIME_LIBS $LIBS"
-  AC_CHECK_FUNC([OrtGetApiBase], [model_check=yes],
-    [AC_MSG_ERROR([cannot link with $ONNXRUNTIME_LIBS])])
-  LIBS=$saved_LIBS
 ])
+AC_SUBST([ONNXRUNTIME_PREFIX])
+AC_SUBST([ONNXRUNTIME_DEFINE])
 AC_SUBST([ONNXRUNTIME_CFLAGS])
-AC_SUBST([ONNXRUNTIME_LIBS])
 AC_SUBST([model_check])
-AM_CONDITIONAL([MODEL_CHECK], [test "$model_check" = yes])
 
 dnl What only the tests need. Without it they skip.
 
@@ -88,4 +81,4 @@ AC_SUBST([completiondir])
 AC_CONFIG_FILES([Makefile core/onnxpare.pc])
 AC_OUTPUT
 
-AC_MSG_NOTICE([prefix: $prefix; --model-check: $model_check; unit tests: $cmocka])
+AC_MSG_NOTICE([prefix: $prefix; tests of --model-check: $model_check; unit tests: $cmocka])

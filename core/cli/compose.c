@@ -136,12 +136,6 @@ static pare_status set_options(pare_pipeline *pipeline, const struct arguments *
     return PARE_OK;
 }
 
-static bool lacks_checker(const pare_pipeline *pipeline, const struct arguments *arguments)
-{
-    return arguments->last[FLAG_MODEL_CHECK] &&
-           !pare_pipeline_find_pass(pipeline, flags[FLAG_MODEL_CHECK].pass, NULL);
-}
-
 static bool is_enabled(const pare_pipeline *pipeline, const char *pass)
 {
     return pare_pass_is_enabled(pare_pipeline_find_pass(pipeline, pass, NULL));
@@ -173,10 +167,6 @@ enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct argument
     pare_error *error = NULL;
     if (read_file(pipeline, arguments, &error) != PARE_OK)
         return print_failure(error);
-    if (lacks_checker(pipeline, arguments))
-        return print_error(EXIT_FAILED,
-                           "--model-check needs the plugin model-check, which needs ONNX Runtime; "
-                           "build onnxpare with ./configure --with-onnxruntime=PREFIX");
 
     /* Shorthands go before what --enable adds, and hold against --disable '*'. */
     step_fn *const steps[] = {enable_shorthands, switch_passes, enable_shorthands, set_shorthands,

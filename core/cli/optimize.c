@@ -66,6 +66,25 @@ static enum exit_status run_pipeline(struct job *job)
     return EXIT_DONE;
 }
 
+/* Of the benchmark; 0 when there was none. */
+static double figure(const struct job *job, const char *name)
+{
+    double number = 0;
+    return pare_run_figure(job->run, name, &number) ? number : 0;
+}
+
+static void print_benchmark(const struct job *job)
+{
+    if (figure(job, "benchmark.pairs") == 0)
+        return;
+    printf("\nRun time in ONNX Runtime: %.2f of the original's (%.4g ms before, %.4g ms after)\n",
+           figure(job, "benchmark.ratio"), 1000 * figure(job, "benchmark.seconds_before"),
+           1000 * figure(job, "benchmark.seconds_after"));
+    printf("Spread: %.2f to %.2f in the middle half of %.0f pairs of runs\n",
+           figure(job, "benchmark.ratio_low"), figure(job, "benchmark.ratio_high"),
+           figure(job, "benchmark.pairs"));
+}
+
 static void print_summary(const struct job *job)
 {
     print_comparison((const struct census[]){job->before, job->after}, 2);
@@ -74,6 +93,7 @@ static void print_summary(const struct job *job)
         putchar('\n');
         print_fired_passes(job->pipeline, job->run);
     }
+    print_benchmark(job);
     printf("\nTime: %.3f s for %zu rewrite%s\n", job_seconds(job), rewrites,
            rewrites == 1 ? "" : "s");
 }

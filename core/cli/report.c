@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -89,6 +90,23 @@ static void write_texts(FILE *stream, const char *key, const struct texts *texts
     fputs("],\n", stream);
 }
 
+static void write_benchmark(FILE *stream, const pare_run *run)
+{
+    static const char *const keys[] = {"ratio",          "ratio_low",     "ratio_high",
+                                       "seconds_before", "seconds_after", "pairs"};
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        char *name = text_format("benchmark.%s", keys[i]);
+        double number;
+        if (pare_run_figure(run, name, &number))
+            fprintf(stream, "%s\"%s\": %.9g", count++ == 0 ? "  \"benchmark\": {" : ", ", keys[i],
+                    number);
+        free(name);
+    }
+    if (count > 0)
+        fputs("},\n", stream);
+}
+
 enum exit_status job_write_report(const struct job *job, const char *path)
 {
     FILE *stream = open_output(path, "w");
@@ -99,6 +117,7 @@ enum exit_status job_write_report(const struct job *job, const char *path)
     write_model(stream, "after", job->output, &job->after);
     fprintf(stream, "  \"rewrites\": %zu,\n", pare_run_rewrite_count(job->run));
     write_passes(stream, job);
+    write_benchmark(stream, job->run);
     write_texts(stream, "warnings", &job->warnings);
     write_texts(stream, "notes", &job->notes);
     fprintf(stream, "  \"seconds\": %.6f\n}\n", job_seconds(job));

@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 
 struct pare_check {
-    const pare_run *run;
+    pare_run *run;
     const pare_pass *pass;
     pare_model *model;
     bool can_replay;
@@ -63,6 +63,12 @@ void pare_check_warn(pare_check *check, const char *format, ...)
     va_start(arguments, format);
     tell(check, PARE_EVENT_WARNING, format, arguments);
     va_end(arguments);
+}
+
+void pare_check_record(pare_check *check, const char *name, double number)
+{
+    if (!figures_add(&check->run->figures, name, number))
+        error_no_memory(&check->error);
 }
 
 pare_status pare_check_fail(pare_check *check, pare_status status, const char *format, ...)
@@ -145,8 +151,7 @@ static pare_status call_checker(pare_check check, const struct hook *hook, pare_
     return check.status;
 }
 
-pare_status run_checkers(const pare_run *run, pare_model *model, bool can_replay,
-                         pare_error **error)
+pare_status run_checkers(pare_run *run, pare_model *model, bool can_replay, pare_error **error)
 {
     pare_check check = {
         .run = run, .model = model, .can_replay = can_replay, .status = PARE_FAILED};

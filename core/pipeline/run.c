@@ -25,8 +25,10 @@ pare_run *pare_run_new(const pare_pipeline *pipeline, pare_error **error)
 
 void pare_run_free(pare_run *run)
 {
-    if (run)
-        free(run->explain);
+    if (!run)
+        return;
+    free(run->explain);
+    figures_clear(&run->figures);
     free(run);
 }
 
@@ -160,6 +162,7 @@ static void warn_of_misread_options(const pare_run *run, const struct list *pass
 
 pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
 {
+    figures_clear(&run->figures);
     if (model_status(model, error) != PARE_OK)
         return PARE_FAILED;
     warn_of_idle_passes(run);

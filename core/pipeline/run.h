@@ -5,6 +5,12 @@
 #include "engine/engine.h"
 #include "pipeline/pipeline.h"
 
+/* Starts as zeros. */
+struct figures {
+    struct arena arena;
+    struct list list;
+};
+
 struct pare_run {
     const pare_pipeline *pipeline;
     unsigned events;
@@ -16,6 +22,7 @@ struct pare_run {
 
     struct engine *engine; /* while the run is under way */
     const char *stage;
+    struct figures figures;
     size_t rewrite_count;
     size_t fired_counts[]; /* by the index of a pass's registry */
 };
@@ -33,10 +40,15 @@ void run_end(pare_run *run);
 /* Warns of the lacked operators that are left in the model; with `strict`, fails. */
 pare_status target_check(const pare_run *run, pare_model *model, pare_error **error);
 
+/* figures.c */
+
+/* False when memory has run out. */
+bool figures_add(struct figures *figures, const char *name, double number);
+void figures_clear(struct figures *figures);
+
 /* check.c */
 
 /* Calls the checkers of the enabled passes, while the run's engine is still there. */
-pare_status run_checkers(const pare_run *run, pare_model *model, bool can_replay,
-                         pare_error **error);
+pare_status run_checkers(pare_run *run, pare_model *model, bool can_replay, pare_error **error);
 
 #endif

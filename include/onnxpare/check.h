@@ -27,6 +27,10 @@ PARE_API pare_model *pare_check_replay(pare_check *check, size_t rewrites,
 
 PARE_API void pare_check_note(pare_check *check, const char *format, ...) PARE_PRINTF(2, 3);
 PARE_API void pare_check_warn(pare_check *check, const char *format, ...) PARE_PRINTF(2, 3);
+#if PARE_ABI_VERSION >= 2
+/* Keeps a measured number for pare_run_figure. A later one of the same name replaces it. */
+PARE_API void pare_check_record(pare_check *check, const char *name, double number);
+#endif
 /* Ends the run with PARE_CHECK_FAILED or PARE_FAILED, and returns that status. */
 PARE_API pare_status pare_check_fail(pare_check *check, pare_status status, const char *format, ...)
     PARE_PRINTF(3, 4);

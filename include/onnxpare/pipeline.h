@@ -121,6 +121,12 @@ PARE_API pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **
 PARE_API size_t pare_run_rewrite_count(const pare_run *run);
 PARE_API size_t pare_run_fired_count(const pare_run *run, const pare_pass *pass);
 
+#if PARE_ABI_VERSION >= 2
+/* Gets a number that a checker recorded in the last run; false when none did. model-check's option
+ * `benchmark` records benchmark.ratio and the others that docs/model-check.md lists. */
+PARE_API bool pare_run_figure(const pare_run *run, const char *name, double *number);
+#endif
+
 PARE_END_DECLS
 
 #endif

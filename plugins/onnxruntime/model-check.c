@@ -3,6 +3,8 @@
  * Rewrites are counted and repeatable, so the model can be had again as it was after any of them.
  * A bisection over that count ends at a rewrite that found a right model and left a wrong one.
  */
+#include "onnxruntime/check/benchmark.h"
+#include "onnxruntime/check/overflow.h"
 #include "onnxruntime/check/reference.h"
 
 #include <string.h>
@@ -52,10 +54,10 @@ static pare_status judge_model(struct judge *judge, pare_model *model, struct pr
         tolerance_for(pare_check_options(judge->check), common_precision(judge, model));
 
     struct problem cause;
-    pare_status status = runtime_load(&judge->runtime, model, &cause);
+    pare_status status = runtime_load(&judge->runtime, model, NULL, &cause);
     if (status == PARE_REJECTED) {
-        problem_set(difference, "ONNX Runtime %s no longer loads the model: %s", runtime_version(),
-                    cause.text);
+        problem_set(difference, "ONNX Runtime %s no longer loads the model: %s",
+                    judge->runtime.version, cause.text);
         return PARE_CHECK_FAILED;
     }
     if (status != PARE_OK)
@@ -84,6 +86,12 @@ static pare_status judge_precision(struct judge *judge, pare_model *model,
     (void)difference;
     bool is_kept = common_precision(judge, model) == judge->reference.precision;
     return is_kept ? PARE_OK : PARE_CHECK_FAILED;
+}
+
+static pare_status judge_halves(struct judge *judge, pare_model *model, struct problem *difference)
+{
+    (void)difference;
+    return model_half_count(model) <= judge->reference.half_count ? PARE_OK : PARE_CHECK_FAILED;
 }
 
 typedef pare_status judge_fn(struct judge *judge, pare_model *model, struct problem *difference);
@@ -151,6 +159,17 @@ static pare_status judge_before_conversion(struct judge *judge)
     return judge_and_blame(judge, pare_check_replay(check, conversion - 1, NULL), conversion - 1);
 }
 
+static pare_status judge_ranges(struct judge *judge)
+{
+    struct problem ignored;
+    size_t conversion = pare_check_rewrite_count(judge->check);
+    if (judge_halves(judge, pare_check_model(judge->check), &ignored) == PARE_OK)
+        return PARE_OK;
+    if (!bisect(judge, judge_halves, &conversion, &ignored))
+        return PARE_FAILED;
+    return warn_of_overflows(judge->check, &judge->runtime, &judge->reference, conversion);
+}
+
 static void report_success(const struct judge *judge)
 {
     const struct reference *reference = &judge->reference;
@@ -163,7 +182,7 @@ static void report_success(const struct judge *judge)
     pare_check_note(judge->check,
                     "the model check passed in ONNX Runtime %s: %zu run%s%s, largest error %.3g, "
                     "rtol %g",
-                    runtime_version(), reference->trial_count,
+                    judge->runtime.version, reference->trial_count,
                     reference->trial_count == 1 ? "" : "s", sizes.text, judge->largest_error,
                     judge->tolerance.rtol);
     if (*sizes.text && reference->trial_count == 1)
@@ -191,12 +210,14 @@ static pare_status run_check(struct judge *judge)
 {
     pare_check *check = judge->check;
     struct problem problem;
-    if (!runtime_open(&judge->runtime, &problem))
+    if (!runtime_open(&judge->runtime, pare_check_options(check), &problem))
         return pare_check_fail(check, PARE_FAILED, "%s", problem.text);
     if (reference_record(&judge->reference, check, &judge->runtime) != PARE_OK)
         return PARE_FAILED;
 
     pare_status status = judge_before_conversion(judge);
+    if (status == PARE_OK)
+        status = judge_ranges(judge);
     if (status == PARE_OK)
         status = judge_and_blame(judge, pare_check_model(check), pare_check_rewrite_count(check));
     if (status != PARE_OK)
@@ -217,8 +238,10 @@ static pare_status check_model(pare_check *check, void *data)
     (void)data;
     struct judge judge = {.check = check};
     pare_status status = run_check(&judge);
-    reference_free(&judge.reference);
     runtime_close(&judge.runtime);
+    if (status == PARE_OK && pare_option_flag(pare_check_options(check), "benchmark"))
+        status = benchmark(check, &judge.reference.trials[0]);
+    reference_free(&judge.reference);
     return status;
 }
 
@@ -243,6 +266,11 @@ static pare_status init(pare_registry *r)
     pare_add_option(r, "atol", PARE_OPTION_NUMBER, NULL,
                     "The absolute tolerance; by default, one that suits each output's size");
     pare_add_option(r, "seed", PARE_OPTION_INT, "0", "The seed of the made-up inputs");
+    pare_add_option(r, "runtime", PARE_OPTION_TEXT, NULL,
+                    "The file of ONNX Runtime's library; by default, ONNXPARE_ONNXRUNTIME");
+    pare_add_option(r, "custom-lib", PARE_OPTION_LIST, NULL,
+                    "A library of custom operators for ONNX Runtime");
+    pare_add_option(r, "benchmark", PARE_OPTION_FLAG, "no", "Also time the model before and after");
     pare_on_configure(r, configure, NULL);
     return pare_add_checker(r, check_model, NULL);
 }

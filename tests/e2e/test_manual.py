@@ -47,7 +47,7 @@ def test_every_example_runs_without_a_warning(page, tmp_path):
     """An example that starts with "; NAME" is a file for the later ones."""
     has_check = os.environ.get("ONNXPARE_MODEL_CHECK") != "no"
     if page == "model-check.md" and not has_check:
-        pytest.skip("built without ONNX Runtime")
+        pytest.skip("configured without ONNX Runtime")
     judge.save(MODEL, tmp_path / "model.onnx")
     pattern = r"^(?:```\w+|\.EX)\n(.*?)^(?:```|\.EE)$"
     examples = re.findall(pattern, page_text(page), re.MULTILINE | re.DOTALL)

@@ -9,7 +9,7 @@ import pytest
 import judge
 
 pytestmark = pytest.mark.skipif(
-    os.environ.get("ONNXPARE_MODEL_CHECK") == "no", reason="built without ONNX Runtime"
+    os.environ.get("ONNXPARE_MODEL_CHECK") == "no", reason="configured without ONNX Runtime"
 )
 
 NETWORK = """

@@ -7,7 +7,7 @@
 
 static const struct tolerance tolerances[] = {
     [DOUBLE] = {.rtol = 1e-7, .atol = 1e-300, .atol_by_size = 1e-8},
-    [SINGLE] = {.rtol = 1e-4, .atol = 1e-37, .atol_by_size = 1e-4},
+    [SINGLE] = {.rtol = 1e-4, .atol = 1e-37, .atol_by_size = 1e-4, .allows_steps = true},
     [HALF] = {.rtol = 1e-2, .atol = 6e-5, .atol_by_size = 5e-2, .allows_other_floats = true},
     [BRAIN] = {.rtol = 5e-2, .atol = 6e-5, .atol_by_size = 1e-1, .allows_other_floats = true},
 };
@@ -50,6 +50,18 @@ enum precision model_precision(pare_model *model)
     return coarsest;
 }
 
+static void count_half(pare_value *value, void *count)
+{
+    *(size_t *)count += pare_value_dtype(value) == PARE_FLOAT16;
+}
+
+size_t model_half_count(pare_model *model)
+{
+    size_t count = 0;
+    walk_model_values(model, count_half, &count);
+    return count;
+}
+
 struct tolerance tolerance_for(const pare_options *options, enum precision precision)
 {
     struct tolerance tolerance = tolerances[precision];
@@ -58,6 +70,7 @@ struct tolerance tolerance_for(const pare_options *options, enum precision preci
     if (pare_option_text(options, "atol")) {
         tolerance.atol = pare_option_number(options, "atol");
         tolerance.atol_by_size = 0;
+        tolerance.allows_steps = false;
     }
     return tolerance;
 }
@@ -110,6 +123,16 @@ static void note_error(struct errors *errors, size_t index, double size)
     }
 }
 
+/* A small difference of two float32 numbers near 1 moves in steps of their last bit, however small
+ * it is. ONNX Runtime computes a Sigmoid near 0 in that way. A number that is small for any other
+ * reason has finer bits set, so it gets no such allowance. */
+static bool differ_by_steps(double a, double b)
+{
+    const double step = 0x1p-25;
+    const double most_steps = 8;
+    return fmod(a, step) == 0 && fmod(b, step) == 0 && fabs(a - b) <= most_steps * step;
+}
+
 static struct errors compare_floats(const struct array *expected, const struct array *found,
                                     const struct tolerance *tolerance, double *largest_error)
 {
@@ -121,7 +144,8 @@ static struct errors compare_floats(const struct array *expected, const struct a
         if (a == b || (isnan(a) && isnan(b)))
             continue;
         double error = isfinite(a) && isfinite(b) ? fabs(a - b) : INFINITY;
-        if (isinf(error) || error > atol + tolerance->rtol * fabs(a))
+        bool is_large = isinf(error) || error > atol + tolerance->rtol * fabs(a);
+        if (is_large && !(tolerance->allows_steps && differ_by_steps(a, b)))
             note_error(&errors, i, error);
         *largest_error = fmax(*largest_error, error);
     }

@@ -12,11 +12,14 @@ struct tolerance {
     double rtol;
     double atol;
     double atol_by_size; /* adds this share of the array's root mean square to `atol` */
+    bool allows_steps;   /* see differ_by_steps */
     bool allows_other_floats;
 };
 
 /* That of the model's coarsest arithmetic. */
 enum precision model_precision(pare_model *model);
+/* How many of its values are float16. */
+size_t model_half_count(pare_model *model);
 /* What suits the precision, unless the options say otherwise. */
 struct tolerance tolerance_for(const pare_options *options, enum precision precision);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool succeeded(const OrtApi *api, OrtStatus *status, struct problem *problem)
+bool succeeded(const struct api *api, OrtStatus *status, struct problem *problem)
 {
     if (!status)
         return true;
@@ -28,13 +28,13 @@ static bool can_exchange(const struct exchange *exchange, pare_dtype dtype)
 static bool send_array(const struct exchange *exchange, const struct array *array, pare_dtype dtype,
                        OrtValue **value)
 {
-    const OrtApi *api = exchange->api;
+    const struct api *api = exchange->api;
     if (pare_dtype_is_float(array->dtype) && pare_dtype_is_float(dtype))
         array = array_as(exchange->pool, array, dtype);
     if (!array || !can_exchange(exchange, array->dtype) ||
         !ok(exchange,
             api->CreateTensorAsOrtValue(exchange->allocator, array->dims, (size_t)array->rank,
-                                        (ONNXTensorElementDataType)array->dtype, value)))
+                                        (unsigned)array->dtype, value)))
         return false;
     if (array->count == 0)
         return true;
@@ -65,7 +65,7 @@ bool exchange_send(const struct exchange *exchange, const struct datum *datum, p
     const struct array *array = datum->arrays;
     for (size_t i = 0; is_sent && i < count; i++, array = array->next)
         is_sent = send_array(exchange, array, dtype, &parts[i]);
-    enum ONNXType kind = datum->kind == PARE_KIND_MAP ? ONNX_TYPE_MAP : ONNX_TYPE_SEQUENCE;
+    unsigned kind = datum->kind == PARE_KIND_MAP ? VALUE_MAP : VALUE_SEQUENCE;
     is_sent = is_sent && ok(exchange, exchange->api->CreateValue((const OrtValue *const *)parts,
                                                                  count, kind, value));
     for (size_t i = 0; i < count; i++)
@@ -75,12 +75,12 @@ bool exchange_send(const struct exchange *exchange, const struct datum *datum, p
 
 static struct array *new_array_like(const struct exchange *exchange, const OrtValue *value)
 {
-    const OrtApi *api = exchange->api;
+    const struct api *api = exchange->api;
     OrtTensorTypeAndShapeInfo *info;
     if (!ok(exchange, api->GetTensorTypeAndShape(value, &info)))
         return NULL;
 
-    ONNXTensorElementDataType dtype;
+    unsigned dtype;
     size_t rank;
     int64_t dims[PARE_MAX_RANK];
     bool is_read =
@@ -132,17 +132,17 @@ static bool receive_tensor(const struct exchange *exchange, OrtValue *value, str
 static bool receive_value(const struct exchange *exchange, OrtValue *value, pare_kind *kind,
                           struct array **list)
 {
-    const OrtApi *api = exchange->api;
-    enum ONNXType type;
+    const struct api *api = exchange->api;
+    unsigned type;
     if (!ok(exchange, api->GetValueType(value, &type)))
         return false;
-    if (type == ONNX_TYPE_TENSOR) {
+    if (type == VALUE_TENSOR) {
         *kind = PARE_KIND_TENSOR;
         return receive_tensor(exchange, value, list);
     }
 
     size_t count;
-    *kind = type == ONNX_TYPE_MAP ? PARE_KIND_MAP : PARE_KIND_SEQUENCE;
+    *kind = type == VALUE_MAP ? PARE_KIND_MAP : PARE_KIND_SEQUENCE;
     bool is_received = ok(exchange, api->GetValueCount(value, &count));
     while (is_received && count > 0) {
         OrtValue *part = NULL;

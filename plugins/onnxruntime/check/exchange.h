@@ -2,19 +2,18 @@
 #ifndef PLUGINS_ONNXRUNTIME_CHECK_EXCHANGE_H
 #define PLUGINS_ONNXRUNTIME_CHECK_EXCHANGE_H
 
+#include "onnxruntime/check/api.h"
 #include "onnxruntime/check/array.h"
 
-#include <onnxruntime_c_api.h>
-
 struct exchange {
-    const OrtApi *api;
+    const struct api *api;
     OrtAllocator *allocator;
     struct pool *pool;
     struct problem *problem;
 };
 
 /* Takes over the result of a call to the runtime. */
-bool succeeded(const OrtApi *api, OrtStatus *status, struct problem *problem);
+bool succeeded(const struct api *api, OrtStatus *status, struct problem *problem);
 
 /* Floats become `dtype`. The caller releases `*value`, also after a failure. */
 bool exchange_send(const struct exchange *exchange, const struct datum *datum, pare_dtype dtype,

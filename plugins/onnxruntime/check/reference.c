@@ -136,14 +136,15 @@ static pare_status record(struct recorder *recorder, pare_check *check)
     recorder->seed = (uint64_t)pare_option_int(options, "seed");
     recorder->repeats = has_random_node(model) ? REPEATS_IF_RANDOM : REPEATS;
     recorder->reference->precision = model_precision(model);
+    recorder->reference->half_count = model_half_count(model);
     recorder->tolerance = tolerance_for(options, recorder->reference->precision);
 
-    pare_status status = runtime_load(recorder->runtime, model, &problem);
+    pare_status status = runtime_load(recorder->runtime, model, NULL, &problem);
     if (status == PARE_REJECTED)
         return pare_check_fail(check, PARE_FAILED,
                                "nothing was checked: the original model does not run in ONNX "
                                "Runtime %s: %s",
-                               runtime_version(), problem.text);
+                               recorder->runtime->version, problem.text);
     if (status != PARE_OK)
         return pare_check_fail(check, PARE_FAILED, "%s", problem.text);
     return record_trials(recorder, check);

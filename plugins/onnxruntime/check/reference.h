@@ -18,6 +18,7 @@ struct trial {
 /* Starts as zeros. */
 struct reference {
     enum precision precision;
+    size_t half_count; /* of its float16 values */
     struct trial trials[MAX_TRIALS];
     size_t trial_count;
     const char *random_output; /* the name of one, or NULL */

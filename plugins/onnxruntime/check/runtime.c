@@ -1,6 +1,7 @@
 #include "onnxruntime/check/runtime.h"
 
 #include "onnxruntime/check/exchange.h"
+#include "onnxruntime/check/library.h"
 #include "support/arguments/argument.h"
 
 #include <errno.h>
@@ -9,70 +10,88 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-/* Low, so that the library may be older than its header. */
-enum { API_VERSION = 14 };
-
-const char *runtime_version(void)
+static bool add_custom_library(struct runtime *runtime, const char *file, struct problem *problem)
 {
-    return OrtGetApiBase()->GetVersionString();
+    char path[PATH_MAX];
+    struct problem cause;
+    OrtStatus *status =
+        runtime->api.RegisterCustomOpsLibrary_V2(runtime->settings, library_path(file, path));
+    return succeeded(&runtime->api, status, &cause) ||
+           problem_set(problem, "cannot load the custom operators of %s: %s", file, cause.text);
 }
 
-bool runtime_open(struct runtime *runtime, struct problem *problem)
+static bool make_settings(struct runtime *runtime, struct problem *problem)
 {
-    const OrtApi *api = runtime->api = OrtGetApiBase()->GetApi(API_VERSION);
-    if (!api)
-        return problem_set(problem, "ONNX Runtime %s is too old; 1.14 or later is needed",
-                           runtime_version());
-    return succeeded(api,
-                     api->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "onnxpare", &runtime->environment),
-                     problem) &&
-           succeeded(api, api->DisableTelemetryEvents(runtime->environment), problem);
+    const struct api *api = &runtime->api;
+    if (!succeeded(api, api->CreateSessionOptions(&runtime->settings), problem))
+        return false;
+    OrtSessionOptions *settings = runtime->settings;
+    OrtStatus *status = runtime->is_timed
+                            ? api->SetIntraOpNumThreads(settings, 1)
+                            : api->SetSessionGraphOptimizationLevel(settings, OPTIMIZE_NOTHING);
+    return succeeded(api, status, problem) &&
+           succeeded(api, api->SetSessionLogSeverityLevel(settings, LOG_ONLY_FATAL), problem) &&
+           succeeded(api,
+                     api->AddSessionConfigEntry(settings, "session.intra_op.allow_spinning", "0"),
+                     problem);
+}
+
+bool runtime_open(struct runtime *runtime, const pare_options *options, struct problem *problem)
+{
+    struct api *api = &runtime->api;
+    bool is_open =
+        library_load(pare_option_text(options, "runtime"), api, &runtime->version, problem) &&
+        succeeded(api, api->CreateEnv(LOG_ONLY_FATAL, "onnxpare", &runtime->environment),
+                  problem) &&
+        succeeded(api, api->DisableTelemetryEvents(runtime->environment), problem) &&
+        make_settings(runtime, problem);
+    for (size_t i = 0; is_open && i < pare_option_count(options, "custom-lib"); i++)
+        is_open = add_custom_library(runtime, pare_option_item(options, "custom-lib", i), problem);
+    return is_open;
 }
 
 static void unload(struct runtime *runtime)
 {
     if (runtime->session)
-        runtime->api->ReleaseSession(runtime->session);
+        runtime->api.ReleaseSession(runtime->session);
     runtime->session = NULL;
 }
 
 void runtime_close(struct runtime *runtime)
 {
     unload(runtime);
+    if (runtime->settings)
+        runtime->api.ReleaseSessionOptions(runtime->settings);
     if (runtime->environment)
-        runtime->api->ReleaseEnv(runtime->environment);
+        runtime->api.ReleaseEnv(runtime->environment);
+    runtime->settings = NULL;
+    runtime->environment = NULL;
 }
 
 static bool create_session(struct runtime *runtime, const char *path, struct problem *problem)
 {
-    const OrtApi *api = runtime->api;
-    OrtSessionOptions *options;
-    if (!succeeded(api, api->CreateSessionOptions(&options), problem))
-        return false;
-    bool is_created =
-        succeeded(api, api->SetSessionGraphOptimizationLevel(options, ORT_DISABLE_ALL), problem) &&
-        succeeded(api, api->SetSessionLogSeverityLevel(options, ORT_LOGGING_LEVEL_FATAL),
-                  problem) &&
-        succeeded(api, api->AddSessionConfigEntry(options, "session.intra_op.allow_spinning", "0"),
-                  problem) &&
-        succeeded(api, api->CreateSession(runtime->environment, path, options, &runtime->session),
-                  problem);
-    api->ReleaseSessionOptions(options);
-    return is_created;
+    OrtStatus *status = runtime->api.CreateSession(runtime->environment, path, runtime->settings,
+                                                   &runtime->session);
+    return succeeded(&runtime->api, status, problem);
 }
 
-static pare_status load_through(struct runtime *runtime, pare_model *model, const char *folder,
+static pare_status load_through(struct runtime *runtime, pare_model *model,
+                                const struct probes *probes, const char *folder,
                                 struct problem *problem)
 {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/model.onnx", folder);
 
+    /* ONNX Runtime runs one overload of a function in place of another. */
     pare_error *error = NULL;
-    pare_status status = pare_model_save(model, path, 0, &error);
+    pare_status status = pare_model_save(model, path, PARE_SAVE_NO_OVERLOADS, &error);
     if (status != PARE_OK)
         problem_set(problem, "%s", pare_error_message(error));
+    else if (probes && !probes_append(probes, path, problem))
+        status = PARE_FAILED;
     else if (!create_session(runtime, path, problem))
         status = PARE_REJECTED;
     pare_error_free(error);
@@ -85,10 +104,12 @@ static pare_status load_through(struct runtime *runtime, pare_model *model, cons
 
 /* The model goes through files, since one of over 2 GB has no form in memory. They are gone again
  * once it is loaded, and until then a signal that would end the process has to wait. */
-pare_status runtime_load(struct runtime *runtime, pare_model *model, struct problem *problem)
+pare_status runtime_load(struct runtime *runtime, pare_model *model, const struct probes *probes,
+                         struct problem *problem)
 {
     unload(runtime);
     runtime->graph = pare_model_graph(model);
+    runtime->probe_count = probes ? probes->count : 0;
 
     sigset_t endings;
     sigset_t before;
@@ -106,7 +127,7 @@ pare_status runtime_load(struct runtime *runtime, pare_model *model, struct prob
 
     pare_status status = PARE_FAILED;
     if (mkdtemp(folder)) {
-        status = load_through(runtime, model, folder, problem);
+        status = load_through(runtime, model, probes, folder, problem);
         rmdir(folder);
     } else {
         problem_set(problem, "cannot make a folder in %s: %s; set TMPDIR", parent, strerror(errno));
@@ -121,6 +142,21 @@ static pare_dtype input_dtype(const pare_graph *graph, const char *name)
     return pare_type_dtype(innermost_type(type));
 }
 
+static const char *output_name(const struct runtime *runtime, struct pool *pool, size_t index)
+{
+    char name[PROBE_NAME_SIZE];
+    if (runtime->probe_count > 0)
+        return pool_text(pool, probe_output_name(index, name));
+    return pool_text(pool, pare_value_name(pare_graph_output(runtime->graph, index)));
+}
+
+static double seconds_since(struct timespec start)
+{
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
+}
+
 /* `names` and `values` have room for the inputs, and after them for the outputs. */
 static bool run(struct runtime *runtime, const struct exchange *exchange, const struct data *feeds,
                 struct data *outputs, const char **names, OrtValue **values)
@@ -132,14 +168,16 @@ static bool run(struct runtime *runtime, const struct exchange *exchange, const 
             return false;
     }
     for (size_t i = 0; i < outputs->count; i++)
-        names[feeds->count + i] = outputs->items[i].name =
-            pool_text(exchange->pool, pare_value_name(pare_graph_output(runtime->graph, i)));
+        names[feeds->count + i] = outputs->items[i].name = output_name(runtime, exchange->pool, i);
 
     OrtValue **results = values + feeds->count;
+    struct timespec start;
+    clock_gettime(CLOCK_MONOTONIC, &start);
     OrtStatus *status =
-        runtime->api->Run(runtime->session, NULL, names, (const OrtValue *const *)values,
-                          feeds->count, names + feeds->count, outputs->count, results);
-    bool has_run = succeeded(runtime->api, status, exchange->problem);
+        runtime->api.Run(runtime->session, NULL, names, (const OrtValue *const *)values,
+                         feeds->count, names + feeds->count, outputs->count, results);
+    runtime->seconds = seconds_since(start);
+    bool has_run = succeeded(&runtime->api, status, exchange->problem);
     for (size_t i = 0; has_run && i < outputs->count; i++)
         has_run = exchange_receive(exchange, results[i], &outputs->items[i]);
     return has_run;
@@ -148,9 +186,10 @@ static bool run(struct runtime *runtime, const struct exchange *exchange, const 
 bool runtime_run(struct runtime *runtime, struct pool *pool, const struct data *feeds,
                  struct data *outputs, struct problem *problem)
 {
-    const OrtApi *api = runtime->api;
+    const struct api *api = &runtime->api;
     struct exchange exchange = {.api = api, .pool = pool, .problem = problem};
-    outputs->count = pare_graph_output_count(runtime->graph);
+    outputs->count = runtime->probe_count > 0 ? runtime->probe_count * OUTPUTS_PER_PROBE
+                                              : pare_graph_output_count(runtime->graph);
     outputs->items = pool_alloc(pool, outputs->count, sizeof *outputs->items);
 
     size_t count = feeds->count + outputs->count;
