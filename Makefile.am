@@ -27,9 +27,15 @@ include tests/local.am
 dist_pkgdata_DATA = \
 	conf/default.ini \
 	conf/minimal.ini \
+	conf/mnn.ini \
+	conf/ncnn.ini \
 	conf/none.ini \
 	conf/onnxruntime.ini \
-	conf/onnxslim-names.ini
+	conf/onnxslim-names.ini \
+	conf/opencv.ini \
+	conf/openvino.ini \
+	conf/pre-quantize.ini \
+	conf/tract.ini
 
 ## The library looks for uninstalled/ beside itself, so the build tree runs as it is.
 all-local: $(plugins)

@@ -23,7 +23,10 @@ _onnxpare() {
         words=$(_onnxpare_passes "$command" | sed 's/$/./')
         compopt -o nospace 2>/dev/null
         ;;
-    --pipeline) words=$(printf '%s\n' default minimal none onnxruntime) ;;
+    --pipeline)
+        words=$(printf '%s\n' default minimal mnn ncnn none onnxruntime opencv openvino \
+            pre-quantize tract)
+        ;;
     --dtype) words=$(printf '%s\n' fp16 fp32) ;;
     *) [[ $current != -* ]] || words=$(_onnxpare_flags "$command") ;;
     esac

@@ -36,7 +36,7 @@ static bool is_assignment(const char *value)
 
 const struct flag flags[FLAG_COUNT] = {
     [FLAG_PIPELINE] = {"pipeline", "NAME|FILE",
-                       .help = "default, minimal, none, onnxruntime or a file",
+                       .help = "default, minimal, none, pre-quantize, a runtime or a file",
                        .heading = "Choosing passes"},
     [FLAG_TARGET_LACKS] = {"target-lacks", "OP",
                            .help = "add no such operator, and spell out those there are",
