@@ -31,6 +31,7 @@ struct engine *engine_new(pare_model *model, const struct engine_settings *setti
     engine->model = model;
     pare_match *match = &engine->sweeper.match;
     *match = (pare_match){.model = model, .inferrer = &engine->inferrer, .ledger = &engine->ledger};
+    match->last_bits.model = model;
     engine->inferrer = (struct inferrer){
         .model = model,
         .opcodes = {model, settings->catalogue, &match->changes.opsets},

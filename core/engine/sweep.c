@@ -124,6 +124,7 @@ static pare_graph *enter_body(struct sweeper *sweeper, size_t index)
 void sweep_rules(struct sweeper *sweeper)
 {
     sweeper->sweep_count++;
+    last_bits_refresh(&sweeper->match.last_bits);
     pare_graph *body;
     for (size_t i = 0; (body = enter_body(sweeper, i)); i++) {
         if (!pare_graph_is_sealed(body))
@@ -153,6 +154,7 @@ void sweep_walker(struct sweeper *sweeper, pare_registry *pass, const struct wal
 {
     struct walk walk = {sweeper, pass, walker};
     ledger_tell(sweeper->match.ledger, EVENT_PROGRESS, pass, NULL);
+    last_bits_refresh(&sweeper->match.last_bits);
     if (walker->main_graph_only) {
         infer_model(sweeper->match.inferrer);
         call_walker(sweeper->match.model->graph, &walk);

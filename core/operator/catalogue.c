@@ -134,6 +134,14 @@ void pare_operator_set_new_form_test(pare_operator *op, pare_form_fn *test, void
     }
 }
 
+void pare_operator_set_input_traits(pare_operator *op, pare_input_traits_fn *test, void *data)
+{
+    if (op) {
+        op->definition.input_test = test;
+        op->definition.input_data = data;
+    }
+}
+
 void pare_operator_set_shape_rule(pare_operator *op, pare_shape_fn *rule, void *data)
 {
     if (op) {
@@ -169,6 +177,10 @@ static void fill_definition(struct definition *merged, const struct definition *
     if (!merged->random_test) {
         merged->random_test = entry->random_test;
         merged->random_data = entry->random_data;
+    }
+    if (!merged->input_test) {
+        merged->input_test = entry->input_test;
+        merged->input_data = entry->input_data;
     }
     if (!merged->form_test) {
         merged->form_test = entry->form_test;

@@ -16,6 +16,8 @@ struct definition {
     void *evaluator_data;
     pare_random_fn *random_test;
     void *random_data;
+    pare_input_traits_fn *input_test;
+    void *input_data;
     pare_form_fn *form_test;
     void *form_data;
 };

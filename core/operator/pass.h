@@ -10,9 +10,10 @@
 /* The operator definitions of all of a pipeline's plugins. Starts as zeros. */
 struct catalogue {
     struct table by_name;
-    struct list families; /* of struct operator_family, in the order of their first entries */
-    struct list lacked;   /* of texts such as "Gelu": the operators that the target lacks */
-    int opset_limit;      /* the newest standard opset that the target has; 0 for any */
+    struct list families;   /* of struct operator_family, in the order of their first entries */
+    pare_dtype float_dtype; /* what some pass turns float32 into; else PARE_UNDEFINED */
+    struct list lacked;     /* of texts such as "Gelu": the operators that the target lacks */
+    int opset_limit;        /* the newest standard opset that the target has; 0 for any */
 };
 
 void catalogue_free(struct catalogue *catalogue);

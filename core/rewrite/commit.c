@@ -43,6 +43,7 @@ static void make_rewrite(pare_match *m)
 
     count_rewrite(m);
     apply_changes(m);
+    update_last_bits(m);
     if (settings->describe_rewrites)
         ledger_tell(m->ledger, EVENT_REWRITE, m->pass, description);
     if (settings->verify_each && description)

@@ -48,6 +48,11 @@ void remove_functions(pare_match *m, struct list *nodes);
 /* Takes those functions off the model. Fails the run if anything that was to go is still used. */
 void finish_removals(pare_match *m);
 
+/* numbers.c */
+
+/* After a rewrite has been applied: tells the table of last bits what is new. */
+void update_last_bits(pare_match *m);
+
 /* as-function.c */
 
 /* For `as-function`: makes the matched nodes the function that the draft calls.

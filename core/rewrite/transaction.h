@@ -3,6 +3,7 @@
 #define CORE_REWRITE_TRANSACTION_H
 
 #include "operator/infer.h"
+#include "operator/last-bit.h"
 #include "pattern/pattern.h"
 #include "rewrite/ledger.h"
 
@@ -82,6 +83,7 @@ struct pare_match {
     struct arena pending; /* until the rewrite ends */
     struct changes changes;
     pare_node *first_new_node; /* that the last commit put before the root */
+    struct last_bits last_bits;
 };
 
 /* transaction.c */

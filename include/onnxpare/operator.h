@@ -37,6 +37,11 @@ typedef enum pare_trait {
     PARE_RESHAPES = 64,
     /* It reads the shape of its one input, but neither the elements nor their type. */
     PARE_READS_SHAPE = 128,
+    /* The least change of an input can make an output jump, as in a rounding or a comparison. */
+    PARE_STEP = 4096,
+    /* It only selects or joins its inputs' elements, or combines them by + - * and /, as Max,
+     * Concat and Add do. A whole layer, such as Conv, does not count. */
+    PARE_PLAIN_ARITHMETIC = 8192,
 #endif
 } pare_trait;
 
@@ -63,6 +68,15 @@ typedef bool pare_form_fn(const pare_node *node, void *data);
 PARE_API void pare_operator_set_new_form_test(pare_operator *op, pare_form_fn *test, void *data);
 /* Whether the node is opaque for that reason alone. A pass that knows the form may rewrite it. */
 PARE_API bool pare_node_has_new_form(const pare_node *node);
+#endif
+
+#if PARE_ABI_VERSION >= 2
+/* For an operator whose inputs differ: which of PARE_STEP, PARE_PLAIN_ARITHMETIC and
+ * PARE_READS_SHAPE hold for one input of a node, which may be opaque. pare_last_bit_matters then
+ * asks this in place of the operator's traits. */
+typedef unsigned pare_input_traits_fn(const pare_node *node, size_t input, void *data);
+PARE_API void pare_operator_set_input_traits(pare_operator *op, pare_input_traits_fn *test,
+                                             void *data);
 #endif
 
 /* Shape rules. A rule states what it can prove of the outputs, for every run in which the node

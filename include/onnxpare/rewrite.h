@@ -50,6 +50,19 @@ PARE_API void pare_focus_graph(pare_match *m, pare_graph *graph);
 /* Zeroed memory that lasts until the callback returns. NULL fails the run: just return. */
 PARE_API void *pare_scratch(pare_match *m, size_t count, size_t size);
 
+#if PARE_ABI_VERSION >= 2
+/* Whether a rewrite that reorders float arithmetic must leave this value as it is. That is so if
+ * it depends on no input's data, as arithmetic on sizes does, or if it reaches a PARE_STEP through
+ * PARE_MOVES_ELEMENTS and PARE_PLAIN_ARITHMETIC alone, also across subgraphs and calls. The value
+ * must be no draft. The answers are worked out once in a sweep, so asking is cheap. */
+PARE_API bool pare_last_bit_matters(pare_match *m, const pare_value *value);
+/* The type that numbers of `dtype` must fit: float16 for float32 if the pipeline converts to that,
+ * and else `dtype` itself. */
+PARE_API pare_dtype pare_narrowest_dtype(const pare_match *m, pare_dtype dtype);
+/* A pass that converts float32 to another float type says so when it is configured. */
+PARE_API void pare_announce_float_dtype(pare_registry *r, pare_dtype dtype);
+#endif
+
 /* Names from the pattern. Asking for one that it does not have fails the run. */
 
 /* NULL for an optional operand that was left out. */

@@ -6,7 +6,7 @@
  * That rounding is all the variance of equal numbers: 16384 for seven times 1.7e9, where the model
  * gives 0. So the variance must only divide the centred value, which is then all rounding too.
  */
-#include <onnxpare/plugin.h>
+#include "support/graph/rounding.h"
 
 #define MEAN "ReduceMean|GlobalAveragePool"
 
@@ -49,15 +49,16 @@ static const pare_value *step_on(const pare_value *value, const char *operators)
     return pare_node_is(user, operators) ? pare_node_output(user, 0) : NULL;
 }
 
-static bool only_normalizes(pare_match *m, const pare_value *variance)
+/* The factor made of the variance, if all that it does is to scale the centred value. */
+static const pare_value *normalizing_factor(pare_match *m, const pare_value *variance)
 {
     const pare_value *factor = step_on(step_on(variance, "Add"), "Sqrt|Pow");
     for (int step = 0; step < MAX_STEPS; step++) {
         if (scales_centred(m, factor))
-            return true;
+            return factor;
         factor = step_on(factor, "Reciprocal|Div|Mul");
     }
-    return false;
+    return NULL;
 }
 
 static pare_status eliminate(pare_match *m, void *data)
@@ -68,9 +69,11 @@ static pare_status eliminate(pare_match *m, void *data)
         !is_same_mean(mean, pare_bound_node(m, "residual")) ||
         !is_same_mean(mean, pare_bound_node(m, "variance")))
         return pare_reject(m, "the three means must be over the same axes, and keep their dims");
-    if (!only_normalizes(m, pare_bound(m, "y")))
+    const pare_value *factor = normalizing_factor(m, pare_bound(m, "y"));
+    if (!factor)
         return pare_reject(m, "the variance must serve only to normalize the centred value");
-    return pare_commit_as(m, pare_bound(m, "variance"));
+    pare_status status = require_free_last_bit(m, factor);
+    return status == PARE_OK ? pare_commit_as(m, pare_bound(m, "variance")) : status;
 }
 
 static pare_status init(pare_registry *r)

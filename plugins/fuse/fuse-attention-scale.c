@@ -7,6 +7,7 @@
  */
 #include "fuse/attention-scale/projection.h"
 #include "support/graph/readers.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 
 enum { MAX_MOVES = 3 };
@@ -85,18 +86,21 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "the factor must be one constant number, and not Gelu's 0.5");
 
     const pare_node *product = product_after(y);
+    pare_status status = require_free_last_bit(m, product ? pare_node_output(product, 0) : y);
+    if (status != PARE_OK)
+        return status;
     if (product) {
         left = side_of(pare_node_input(product, 0));
         right = side_of(pare_node_input(product, 1));
     }
     double factor = left.factor * right.factor;
-    if (!is_moderate(factor, pare_value_dtype(y)))
+    if (!is_moderate(factor, pare_narrowest_dtype(m, pare_value_dtype(y))))
         return pare_reject(m, "a factor of %g could overflow or underflow earlier values", factor);
 
     struct projection projection;
     if (!find_projection(&left, &projection) && !find_projection(&right, &projection))
         return join_factors(m, &left, &right);
-    pare_status status = projection_scale(m, &projection, factor);
+    status = projection_scale(m, &projection, factor);
     if (status != PARE_OK)
         return status;
 

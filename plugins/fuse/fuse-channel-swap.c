@@ -8,6 +8,7 @@
 #include "support/axes/segment.h"
 #include "support/axes/slice.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 #include "support/layers/layer.h"
 
 #include <stdlib.h>
@@ -141,7 +142,7 @@ static pare_status fuse(pare_match *m, void *data)
     pare_node *conv = pare_edit(m, layer.node);
     pare_set_input(conv, 0, x);
     pare_set_input(conv, 1, pare_new_constant(m, weights));
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

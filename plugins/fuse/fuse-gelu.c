@@ -4,6 +4,7 @@
  * in place of the Erf, it is the definition of its approximation.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 
 static const char *const erf_gates[] = {
@@ -30,7 +31,7 @@ static pare_status fuse_approximation(pare_match *m, void *data)
         return status;
 
     pare_emit(m, "y = Gelu<approximate = \"tanh\">(x)");
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -5,6 +5,7 @@
  * weights cannot change still takes one factor, into `alpha` and `beta`.
  */
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 #include "support/layers/layer.h"
 
 static pare_status fuse_factor(pare_match *m, void *data)
@@ -19,13 +20,14 @@ static pare_status fuse_factor(pare_match *m, void *data)
 
     double alpha = step.scale * pare_node_float(gemm, "alpha", 1);
     double beta = step.scale * pare_node_float(gemm, "beta", 1);
-    if (!is_moderate(alpha, PARE_FLOAT) || !is_moderate(beta, PARE_FLOAT))
+    pare_dtype dtype = pare_narrowest_dtype(m, PARE_FLOAT);
+    if (!is_moderate(alpha, dtype) || !is_moderate(beta, dtype))
         return pare_reject(m, "alpha or beta could overflow or underflow the sums");
 
     pare_node *fused = pare_edit(m, gemm);
     pare_set_float(fused, "alpha", (float)alpha);
     pare_set_float(fused, "beta", (float)beta);
-    return pare_commit_as(m, pare_node_output(fused, 0));
+    return commit_reordered_as(m, pare_node_output(fused, 0));
 }
 
 static pare_status init(pare_registry *r)

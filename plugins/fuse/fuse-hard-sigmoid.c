@@ -7,6 +7,7 @@
  * `hard-swish = no`, that Clip stays unless the whole can become a HardSwish.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 #include "support/layers/layer.h"
 
@@ -60,7 +61,7 @@ static pare_status commit_line(pare_match *m, struct step *line, pare_value *fac
     pare_set_float(node, "alpha", (float)line->scale);
     pare_set_float(node, "beta", (float)line->shift);
     pare_value *gate = pare_node_output(node, 0);
-    return pare_commit_as(m, factor ? draft_binary(m, "Mul", factor, gate) : gate);
+    return commit_reordered_as(m, factor ? draft_binary(m, "Mul", factor, gate) : gate);
 }
 
 /* The upper bound of a Clip whose lower one is 0; else 0. */

@@ -6,6 +6,7 @@
  */
 #include "support/axes/padding.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 #include "support/layers/layer.h"
 #include "support/layers/norm.h"
@@ -26,7 +27,7 @@ static pare_status check_shift(pare_match *m, const struct layer *layer,
         return pare_reject(m, "a shift needs a Conv that does not pad");
     if (pare_node_is(layer->node, "MatMul") && !layer->adder)
         return pare_reject(m, "the MatMul has no bias to take the shift");
-    if (pare_dtype_bits(pare_tensor_dtype(layer->weights)) < 32)
+    if (pare_dtype_bits(pare_narrowest_dtype(m, pare_tensor_dtype(layer->weights))) < 32)
         return pare_reject(m, "a 16-bit bias is too coarse to take a shift");
 
     for (size_t i = 0; i < affine->count; i++) {
@@ -61,7 +62,7 @@ static pare_status fuse(pare_match *m, void *data)
         status = check_shift(m, &layer, &affine);
     if (status == PARE_OK)
         status = layer_absorb_before(m, &layer, &affine, x);
-    return status == PARE_OK ? pare_commit(m) : status;
+    return status == PARE_OK ? commit_reordered(m) : status;
 }
 
 static pare_status init(pare_registry *r)

@@ -4,6 +4,7 @@
  * probability rounds to zero, the fused operator gives its true logarithm and not -inf.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
@@ -13,7 +14,7 @@ static pare_status fuse(pare_match *m, void *data)
         return status;
 
     pare_emit(m, "y = LogSoftmax<@probabilities>(x)");
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -5,6 +5,7 @@
  */
 #include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
@@ -21,7 +22,7 @@ static pare_status fuse(pare_match *m, void *data)
         return status;
 
     pare_remove_attribute(pare_emit(m, "y = Gemm<@product>(a, b, c)"), "beta");
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

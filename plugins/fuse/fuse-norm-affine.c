@@ -3,6 +3,7 @@
  * Every normalization ends in a scale and a bias for each channel, which can take in constant
  * ones that follow. A scale of ones and a missing bias can take operands that are not constant.
  */
+#include "support/graph/rounding.h"
 #include "support/layers/layer.h"
 
 static pare_status take_operand(pare_match *m, size_t input)
@@ -19,7 +20,7 @@ static pare_status take_operand(pare_match *m, size_t input)
     pare_value *operands[] = {pare_node_input(norm, 0), pare_node_input(norm, 1), NULL};
     operands[input] = operand;
     pare_node *fused = pare_copy_node(m, norm, operands, input + 1, 1);
-    return pare_commit_as(m, pare_node_output(fused, 0));
+    return commit_reordered_as(m, pare_node_output(fused, 0));
 }
 
 static pare_status take_scale(pare_match *m, void *data)

@@ -4,6 +4,7 @@
  * float32 and narrows the result by itself, before it applies its scale.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
@@ -22,7 +23,7 @@ static pare_status fuse(pare_match *m, void *data)
     pare_value *operands[] = {x,
                               pare_new_constant(m, pare_tensor_cast(m, ones, pare_value_dtype(x)))};
     pare_node *narrow = pare_copy_node(m, norm, operands, 2, 1);
-    return pare_commit_as(m, pare_node_output(narrow, 0));
+    return commit_reordered_as(m, pare_node_output(narrow, 0));
 }
 
 static pare_status init(pare_registry *r)

@@ -4,6 +4,7 @@
  * its `pads`. ConvInteger pads with its zero point, so the Pad's value must be that.
  */
 #include "support/axes/padding.h"
+#include "support/graph/rounding.h"
 
 static pare_status fuse(pare_match *m, void *data)
 {
@@ -21,7 +22,7 @@ static pare_status fuse(pare_match *m, void *data)
         return pare_reject(m, "the Pad must fill with zero, or with ConvInteger's zero point");
 
     pare_set_input(window_pads_apply(m, &pads), 0, pare_bound(m, "x"));
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

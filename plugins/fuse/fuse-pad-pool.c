@@ -5,6 +5,7 @@
  */
 #include "support/arguments/spared.h"
 #include "support/axes/padding.h"
+#include "support/graph/rounding.h"
 
 #include <math.h>
 
@@ -76,9 +77,10 @@ static pare_status fuse(pare_match *m, void *data)
 
     pare_node *padding = window_pads_apply(m, &pads);
     pare_set_input(padding, 0, x);
-    if (averages)
-        pare_set_int(padding, "count_include_pad", 1);
-    return pare_commit(m);
+    if (!averages)
+        return pare_commit(m);
+    pare_set_int(padding, "count_include_pad", 1);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -5,6 +5,7 @@
  */
 #include "support/graph/draft.h"
 #include "support/graph/readers.h"
+#include "support/graph/rounding.h"
 #include "support/layers/layer.h"
 
 struct siblings {
@@ -32,12 +33,14 @@ static void insert(struct siblings *siblings, const struct layer *layer)
     siblings->has_bias |= layer->bias != NULL;
 }
 
-static void find_siblings(const pare_value *x, const struct layer *own, struct siblings *siblings)
+/* A runtime may add up a wider product in another order. */
+static void find_siblings(pare_match *m, const pare_value *x, const struct layer *own,
+                          struct siblings *siblings)
 {
     for (const pare_use *use = pare_first_use(x); use; use = pare_next_use(use)) {
         struct layer layer;
         if (pare_use_index(use) == 0 && layer_starting_at(pare_use_node(use), &layer) &&
-            is_sibling(&layer, own))
+            is_sibling(&layer, own) && !pare_last_bit_matters(m, layer.output))
             insert(siblings, &layer);
     }
 }
@@ -97,9 +100,13 @@ static pare_status fuse_at(pare_match *m, pare_node *node, struct siblings *sibl
     if (!pare_can_emit(m, "Split", pare_value_dtype(x)))
         return pare_reject(m, "runtimes have no Split for this type");
 
+    pare_status status = require_free_last_bit(m, own.output);
+    if (status != PARE_OK)
+        return status;
+
     siblings->count = siblings->nodes = 0;
     siblings->has_bias = false;
-    find_siblings(x, &own, siblings);
+    find_siblings(m, x, &own, siblings);
     if (siblings->nodes <= (siblings->nodes > siblings->count ? 3 : 2))
         return pare_reject(m, "too few products share the input for a Split to save a node");
 

@@ -5,6 +5,7 @@
  * x / Sqrt(d) too, where d is a variance: the two differ at -0.0 and at minus infinity.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/norm.h"
 
 static pare_status commit_quotient(pare_match *m, void *replacement)
@@ -14,7 +15,7 @@ static pare_status commit_quotient(pare_match *m, void *replacement)
         return status;
 
     pare_emit(m, replacement);
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status fuse_inverse_root(pare_match *m, void *data)

@@ -1,9 +1,10 @@
 /* ReduceSum(x * x) -> ReduceSumSquare(x), Sqrt(ReduceSumSquare(x)) -> ReduceL2(x), and
  * ReduceSum(Abs(x)) -> ReduceL1(x)
  *
- * These are the definitions of the fused operators.
+ * These are the definitions of the fused operators. ONNX Runtime adds them up in one lane where a
+ * ReduceSum has many, so the sum must be short.
  */
-#include <onnxpare/plugin.h>
+#include "support/graph/rounding.h"
 
 enum { FIRST_WITH_AXES_INPUT = 18 };
 
@@ -31,12 +32,17 @@ static pare_status fuse(pare_match *m, void *op)
     if (count > 0 && pare_node_opset(sum) >= FIRST_WITH_AXES_INPUT &&
         !pare_option_flag(pare_match_options(m), "axes-input"))
         return pare_reject(m, "the axes would be an input, and the option `axes-input` is off");
+    bool replaces_plain_sum = pare_node_is(sum, "ReduceSum");
+    pare_status status =
+        replaces_plain_sum ? require_short_sum(m, x, pare_bound(m, "sum")) : PARE_OK;
+    if (status != PARE_OK)
+        return status;
 
     pare_node *fused = pare_new_node(m, op, &x, 1, 1);
     pare_set_int(fused, "keepdims", pare_node_int(sum, "keepdims", 1));
     if (count > 0)
         pare_set_operand_ints(fused, "axes", axes, (size_t)count);
-    return pare_commit_as(m, pare_node_output(fused, 0));
+    return commit_reordered_as(m, pare_node_output(fused, 0));
 }
 
 static pare_status init(pare_registry *r)

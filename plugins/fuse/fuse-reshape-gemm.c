@@ -5,6 +5,7 @@
  * stays for that, and the computed target of the second can go.
  */
 #include "support/axes/dims.h"
+#include "support/graph/rounding.h"
 #include "support/layers/layer.h"
 
 static bool is_plain_product(const struct layer *layer)
@@ -46,7 +47,7 @@ static pare_status fuse(pare_match *m, void *data)
     pare_bind(m, "bias", layer.bias);
     pare_emit(m,
               layer.bias ? "y = Add(MatMul(input, weights), bias)" : "y = MatMul(input, weights)");
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -4,6 +4,7 @@
  * opset 13 both take all axes from `axis` on, so there it must be the last.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 
 /* False unless the node reduces one axis of known rank, and keeps it. */
 static bool read_axis(const pare_node *reduction, int rank, int64_t *axis)
@@ -29,7 +30,7 @@ static pare_status fuse(pare_match *m, void *op)
 
     pare_node *fused = pare_new_node(m, op, &x, 1, 1);
     pare_set_int(fused, "axis", axis);
-    return pare_commit_as(m, pare_node_output(fused, 0));
+    return commit_reordered_as(m, pare_node_output(fused, 0));
 }
 
 static pare_status init(pare_registry *r)

@@ -3,6 +3,7 @@
  * That is the definition of Swish, from opset 24.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 
 static pare_status fuse(pare_match *m, void *data)
@@ -16,7 +17,7 @@ static pare_status fuse(pare_match *m, void *data)
         return status;
 
     pare_set_float(pare_emit(m, "y = Swish(x)"), "alpha", alpha);
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -6,6 +6,7 @@
 #include "support/axes/permutation.h"
 #include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 
 /* The matrix that the operand is the transpose of; else NULL. Constants are better folded. */
 static pare_value *untransposed(const pare_value *operand)
@@ -51,7 +52,7 @@ static pare_status fuse(pare_match *m, void *data)
         pare_set_input(gemm, i, matrix);
         pare_set_int(gemm, flags[i], !pare_node_int(product, flags[i], 0));
     }
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status init(pare_registry *r)

@@ -304,7 +304,7 @@ static pare_status merge(pare_match *m, pare_graph *graph, void *data)
     for (pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
         const pare_value *result = pare_node_output(node, 0);
         if (!borders_on_transpose(node) || map_has_pointer(&seen, result) ||
-            !suits_any_layout(node, pare_value_rank(result)))
+            !suits_any_layout(m, node, pare_value_rank(result)))
             continue;
 
         struct region region = region_around(m, node, &seen);

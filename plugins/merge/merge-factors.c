@@ -7,11 +7,12 @@
  * is 2, but 41 * (2 / 41) is just below.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 
 #include <math.h>
 
-enum { MAX_FACTORS = 65536, MAX_STEPS_AHEAD = 4 };
+enum { MAX_FACTORS = 65536 };
 
 struct scaling {
     pare_value *input;
@@ -35,29 +36,6 @@ static bool read_scaling(const pare_node *node, struct scaling *scaling)
     const pare_tensor *tensor = pare_value_constant(scaling->constant);
     return scaling->input && tensor && pare_tensor_count(tensor) > 0 &&
            pare_tensor_count(tensor) <= MAX_FACTORS;
-}
-
-static bool rounds_to_integer(const pare_node *node)
-{
-    pare_dtype result = pare_value_dtype(pare_node_output(node, 0));
-    return pare_node_is(node, "Floor|Ceil|Round") ||
-           (pare_node_is(node, "Cast|CastLike") && pare_dtype_is_integer(result));
-}
-
-/* Whether the value is rounded, at once or after a little more arithmetic. */
-static bool is_soon_rounded(const pare_value *value)
-{
-    for (int step = 0; step < MAX_STEPS_AHEAD; step++) {
-        for (const pare_use *use = pare_first_use(value); use; use = pare_next_use(use)) {
-            if (rounds_to_integer(pare_use_node(use)))
-                return true;
-        }
-        const pare_node *user = pare_only_user(value);
-        if (!pare_node_is(user, "Add|Sub|Mul|Div|Neg|Clip|Max|Min|Cast"))
-            return false;
-        value = pare_node_output(user, 0);
-    }
-    return false;
 }
 
 /* Whether `narrow` is one number that broadcasts into `wide`, or has the same shape. */
@@ -113,9 +91,11 @@ static pare_status commit_product(pare_match *m, const struct scaling *inner,
     pare_dtype dtype = pare_tensor_dtype(widest);
     /* A Neg goes into a divisor exactly, which the reciprocal would not. */
     bool divides = (inner->divides || !inner->constant) && (outer->divides || !outer->constant);
+    pare_dtype narrowest = pare_narrowest_dtype(m, dtype);
     if (!accumulate(m, inner, divides, products, count) ||
-        !accumulate(m, outer, divides, products, count) || !all_normal(dtype, products, count))
-        return pare_reject(m, "the product is zero, or does not fit %s", pare_dtype_name(dtype));
+        !accumulate(m, outer, divides, products, count) || !all_normal(narrowest, products, count))
+        return pare_reject(m, "the product is zero, or does not fit %s",
+                           pare_dtype_name(narrowest));
 
     const pare_tensor *product = pare_tensor_from(m, dtype, pare_tensor_rank(widest),
                                                   pare_tensor_dims(widest), PARE_DOUBLE, products);
@@ -135,8 +115,10 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "the first product has other users");
     if (is_gelu_half(pare_value_producer(outer.input)))
         return pare_reject(m, "runtimes look for Gelu's factor of 0.5");
-    if (inner.constant && outer.constant && is_soon_rounded(pare_bound(m, "y")))
-        return pare_reject(m, "the result is rounded to an integer, which its last bit can change");
+    bool is_exact = !inner.constant || !outer.constant;
+    pare_status status = is_exact ? PARE_OK : require_free_last_bit(m, pare_bound(m, "y"));
+    if (status != PARE_OK)
+        return status;
 
     const pare_value *widest =
         fits(inner.constant, outer.constant) ? outer.constant : inner.constant;

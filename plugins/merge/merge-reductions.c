@@ -1,9 +1,11 @@
 /* ReduceSum(ReduceSum(x, a), b) -> ReduceSum(x, a and b)
  *
  * Sums, products, maxima and minima can be taken in any order. So can means of floats, since all
- * the groups have one size; a mean of integers rounds each time.
+ * the groups have one size; a mean of integers rounds each time. Floats that are added must be few,
+ * as the one long sum would lose digits that two short ones keep.
  */
 #include "support/axes/axis-set.h"
+#include "support/graph/rounding.h"
 
 #include <string.h>
 
@@ -27,6 +29,14 @@ static pare_status merge(pare_match *m, void *data)
     axis_set both = keeps_dims ? first | second : axis_set_join(first, second);
     if (!first || !second || !both)
         return pare_reject(m, "the axes must be given, and negative ones need a known rank");
+
+    pare_status status = PARE_OK;
+    if (pare_node_is(outer, "ReduceSum|ReduceMean"))
+        status = require_short_sum(m, x, pare_bound(m, "y"));
+    else if (pare_node_is(outer, "ReduceProd"))
+        status = require_free_last_bit(m, pare_bound(m, "y"));
+    if (status != PARE_OK)
+        return status;
 
     axis_set_apply(pare_edit(m, outer), x, both);
     return pare_commit(m);

@@ -3,6 +3,7 @@
  * BiasGelu first adds a list to the last axis. FastGelu takes such a list as its second input.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 
 static const struct form {
     const char *pattern;
@@ -23,7 +24,7 @@ static pare_status fuse(pare_match *m, void *op)
     pare_status status = require_float_operator(m, op, operands[0]);
     if (status != PARE_OK)
         return status;
-    return pare_commit_as(m, pare_node_output(pare_new_node(m, op, operands, 2, 1), 0));
+    return commit_reordered_as(m, pare_node_output(pare_new_node(m, op, operands, 2, 1), 0));
 }
 
 static pare_status init(pare_registry *r)

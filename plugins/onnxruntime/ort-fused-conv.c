@@ -3,6 +3,7 @@
  * FusedConv is a Conv and then the named activation, whose attributes it takes as a list.
  */
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 
 #include <math.h>
 
@@ -44,7 +45,7 @@ static pare_status fuse(pare_match *m, void *data)
     pare_set_string(fused, "activation", activation->op);
     if (count > 0)
         pare_set_floats(fused, "activation_params", parameters, count);
-    return pare_commit_as(m, pare_node_output(fused, 0));
+    return commit_reordered_as(m, pare_node_output(fused, 0));
 }
 
 static pare_status init(pare_registry *r)

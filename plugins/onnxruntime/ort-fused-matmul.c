@@ -5,6 +5,7 @@
  */
 #include "support/axes/permutation.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 #include "support/layers/affine.h"
 
@@ -23,7 +24,7 @@ static pare_status draft_fused(pare_match *m, pare_node *product, double factor,
     double alpha = pare_dtype_round(PARE_FLOAT, factor * pare_node_float(product, "alpha", 1));
     if (pare_value_dtype(pare_node_output(product, 0)) != PARE_FLOAT)
         return pare_reject(m, "ONNX Runtime only has FusedMatMul for float32");
-    if (!is_moderate(alpha, PARE_FLOAT))
+    if (!is_moderate(alpha, pare_narrowest_dtype(m, PARE_FLOAT)))
         return pare_reject(m, "a factor of %g could overflow or underflow the sums", alpha);
     if (pare_node_int(product, "transBatchA", 0) || pare_node_int(product, "transBatchB", 0))
         return pare_reject(m, "the product moves a batch axis");
@@ -58,7 +59,7 @@ static pare_status fuse_operand(pare_match *m, size_t input, const char *flag)
     pare_set_input(fused, input, step.input);
     if (transposes)
         pare_set_int(fused, flag, !pare_node_int(product, flag, 0));
-    return pare_commit(m);
+    return commit_reordered(m);
 }
 
 static pare_status fuse_operands(pare_match *m, void *data)
@@ -78,7 +79,7 @@ static pare_status fuse_result(pare_match *m, void *data)
 
     pare_node *fused = NULL;
     pare_status status = draft_fused(m, pare_value_producer(step.input), step.scale, &fused);
-    return status == PARE_OK ? pare_commit_as(m, pare_node_output(fused, 0)) : status;
+    return status == PARE_OK ? commit_reordered_as(m, pare_node_output(fused, 0)) : status;
 }
 
 static pare_status init(pare_registry *r)

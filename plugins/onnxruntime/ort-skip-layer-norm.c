@@ -5,6 +5,7 @@
  * opset 17.
  */
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/norm.h"
 
 static const char FUSED[] = "com.microsoft::SkipLayerNormalization";
@@ -54,6 +55,10 @@ static pare_status commit_fused(pare_match *m, const struct norm *norm, size_t o
     if (!(norm->epsilon >= 0))
         return pare_reject(m, "ONNX Runtime refuses a negative epsilon");
     pare_status status = require_float_operator(m, FUSED, sum);
+    if (status == PARE_OK)
+        status = require_free_last_bit(m, y);
+    if (status == PARE_OK)
+        status = require_free_last_bit(m, sum);
     if (status != PARE_OK)
         return status;
 

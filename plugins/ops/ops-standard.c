@@ -9,6 +9,7 @@
 static pare_status init(pare_registry *r)
 {
     add_definitions(r);
+    add_steps(r);
     add_operands(r);
     add_emitted_dtypes(r);
     add_new_forms(r);

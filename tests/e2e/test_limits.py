@@ -214,6 +214,14 @@ ENDLESS = {
     "a huge tiling": lambda: repeated(
         "v0 = Tile(n, n)", "{b} = Expand({a}, n)", 1, constants=BILLION
     ),
+    "fusions far from a step": lambda: repeated(
+        "v0 = Neg(x)",
+        "{b}r = Reciprocal({a}) {b}q = Mul(x, {b}r) {b} = Tanh({b}q)",
+        MANY // 3,
+    ),
+    "fusions that all reach one step": lambda: repeated(
+        "v0 = Neg(x)", "{b}r = Reciprocal({a}) {b} = Mul(x, {b}r)", MANY // 2
+    ).replace(f"v{MANY // 2} = Mul(x, ", f"v{MANY // 2} = Less(x, "),
     "many operands of Sum": lambda: wide("Sum"),
     "many operands of Concat": lambda: wide("Concat", integer("axis", 0)),
     "many outputs": many_outputs,

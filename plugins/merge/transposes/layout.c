@@ -3,20 +3,26 @@
 #include "support/axes/axis-set.h"
 #include "support/axes/slice.h"
 #include "support/graph/broadcast.h"
+#include "support/graph/rounding.h"
 
 enum { MAX_PADS = 2 * PARE_MAX_RANK };
 
 static const char REDUCTIONS[] = "ReduceSum|ReduceMean|ReduceMax|ReduceMin";
 
 /* One over the last axis alone is the fastest there is, and may be part of a normalization that
- * runtimes fuse. */
-static bool is_movable_reduction(const pare_node *node, int rank)
+ * runtimes fuse. In another layout, a sum's terms share accumulators in another way. */
+static bool is_movable_reduction(pare_match *m, const pare_node *node, int rank)
 {
-    axis_set axes = axis_set_of(node, pare_node_input(node, 0));
+    const pare_value *terms = pare_node_input(node, 0);
+    if (pare_node_is(node, "ReduceSum|ReduceMean") &&
+        why_not_regroup(m, terms, pare_node_output(node, 0)))
+        return false;
+
+    axis_set axes = axis_set_of(node, terms);
     return pare_node_int(node, "keepdims", 1) && axes && axes != (axis_set)1 << (rank - 1);
 }
 
-bool suits_any_layout(const pare_node *node, int rank)
+bool suits_any_layout(pare_match *m, const pare_node *node, int rank)
 {
     if (rank < 2 || pare_node_output_count(node) != 1 ||
         pare_value_rank(pare_node_output(node, 0)) != rank)
@@ -42,7 +48,7 @@ bool suits_any_layout(const pare_node *node, int rank)
     }
     if (pare_node_is(node, REDUCTIONS))
         return pare_value_rank(pare_node_input(node, 0)) == rank &&
-               is_movable_reduction(node, rank);
+               is_movable_reduction(m, node, rank);
     return is_movable_elementwise(node);
 }
 

@@ -9,7 +9,7 @@ static void join(pare_match *m, struct region *region, const pare_graph *graph,
 {
     pare_value *result = pare_node_output(node, 0);
     if (pare_node_graph(node) != graph || map_has_pointer(&region->members, result) ||
-        !suits_any_layout(node, region->rank))
+        !suits_any_layout(m, node, region->rank))
         return;
     if (map_has_pointer(region->taken, result)) {
         region->is_cut_short = true;

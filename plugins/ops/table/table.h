@@ -14,6 +14,8 @@ bool take_name(const char **names, char name[NAME_SIZE]);
 
 /* Defines the operators, with their traits and attribute defaults. */
 void add_definitions(pare_registry *r);
+/* Says which operators are steps, and which pass a last bit on to one. */
+void add_steps(pare_registry *r);
 /* Names the operands that are inputs. */
 void add_operands(pare_registry *r);
 /* Limits the element types for which passes emit an operator. */

@@ -1,6 +1,7 @@
 #include "support/layers/activation.h"
 
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/affine.h"
 
 #include <float.h>
@@ -56,7 +57,7 @@ pare_status commit_unary(pare_match *m, void *op)
     pare_status status = require_float_operator(m, op, x);
     if (status != PARE_OK)
         return status;
-    return pare_commit_as(m, pare_node_output(pare_new_node(m, op, &x, 1, 1), 0));
+    return commit_reordered_as(m, pare_node_output(pare_new_node(m, op, &x, 1, 1), 0));
 }
 
 bool is_multiple_of(pare_value *scaled, pare_value *x, float *factor)

@@ -3,6 +3,7 @@
 
 #include "support/graph/draft.h"
 #include "support/graph/readers.h"
+#include "support/graph/rounding.h"
 
 #include <math.h>
 
@@ -31,6 +32,20 @@ static pare_status check_growth(pare_match *m, const struct layer *layer)
     return PARE_OK;
 }
 
+/* The products must fit the weights' type, and the one that the pipeline will convert them to. */
+static pare_status check_range(pare_match *m, const pare_tensor *weights, const double *factors,
+                               size_t count, size_t stride)
+{
+    pare_dtype dtype = pare_narrowest_dtype(m, pare_tensor_dtype(weights));
+    bool narrows = dtype != pare_tensor_dtype(weights);
+    if (pare_tensor_can_scale(weights, factors, count, stride) &&
+        (!narrows ||
+         pare_tensor_can_scale(pare_tensor_cast(m, weights, dtype), factors, count, stride)))
+        return PARE_OK;
+    return pare_reject(m, "the scaled weights would overflow or underflow %s",
+                       pare_dtype_name(dtype));
+}
+
 static pare_status scale_weights(pare_match *m, const struct layer *layer,
                                  const struct change *change, const pare_tensor **scaled)
 {
@@ -49,11 +64,10 @@ static pare_status scale_weights(pare_match *m, const struct layer *layer,
 
     /* The commit would refuse the growth too, but only after the weights had been read. */
     pare_status status = check_growth(m, layer);
+    if (status == PARE_OK)
+        status = check_range(m, layer->weights, factors, count, stride);
     if (status != PARE_OK)
         return status;
-    if (!pare_tensor_can_scale(layer->weights, factors, count, stride))
-        return pare_reject(m, "the scaled weights would overflow or underflow %s",
-                           pare_dtype_name(pare_tensor_dtype(layer->weights)));
     *scaled = pare_tensor_scale(m, layer->weights, factors, count, stride);
     return PARE_OK;
 }
@@ -80,7 +94,7 @@ static pare_value *draft_adder(pare_match *m, const struct layer *layer, pare_va
 
 static pare_status draft_layer(pare_match *m, struct layer *layer, const struct change *change)
 {
-    pare_dtype dtype = pare_tensor_dtype(layer->weights);
+    pare_dtype dtype = pare_narrowest_dtype(m, pare_tensor_dtype(layer->weights));
     for (size_t i = 0; change->bias && i < layer->outputs.count; i++) {
         if (!isfinite(pare_dtype_round(dtype, change->bias[i])))
             return pare_reject(m, "the new bias would overflow %s", pare_dtype_name(dtype));
@@ -191,7 +205,7 @@ pare_status layer_take_in_root(pare_match *m, struct layer *layer)
     pare_status status = affine_read(m, root, layer->outputs, &affine);
     if (status == PARE_OK)
         status = layer_absorb_after(m, layer, &affine);
-    return status == PARE_OK ? pare_commit_as(m, layer->output) : status;
+    return status == PARE_OK ? commit_reordered_as(m, layer->output) : status;
 }
 
 pare_status fold_root_into_layer(pare_match *m, void *operators)

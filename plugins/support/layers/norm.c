@@ -1,6 +1,7 @@
 #include "support/layers/norm.h"
 
 #include "support/graph/draft.h"
+#include "support/graph/rounding.h"
 #include "support/layers/affine.h"
 
 #include <float.h>
@@ -209,7 +210,7 @@ pare_status norm_commit(pare_match *m, const char *op, const struct norm *norm, 
     pare_set_int(node, "axis", norm->axis);
     pare_set_float(node, "epsilon", norm->epsilon);
     pare_value *scaled = draft_step(m, "Mul", pare_node_output(node, 0), scale);
-    return pare_commit_as(m, draft_step(m, "Add", scaled, bias));
+    return commit_reordered_as(m, draft_step(m, "Add", scaled, bias));
 }
 
 bool ends_norm(const pare_value *value)
