@@ -33,6 +33,11 @@ static void warn_if_left(const struct conversion *c, const pare_value *port)
     if (dtype == PARE_DOUBLE || dtype == PARE_BFLOAT16)
         pare_warn(c->m, "the model's %s stays, as only float32 and float16 are converted",
                   pare_dtype_name(dtype));
+    if (pare_value_is_input(port) && input_stays(c, port))
+        pare_warn(c->m,
+                  "\"%s\" stays float: its numbers become integers, and float16 counts exactly "
+                  "only to 2048",
+                  pare_value_name(port));
     if (c->sequences_stay && is_float_container(c, port))
         pare_warn(c->m,
                   "\"%s\" stays %s: some operator needs sequences and optionals of that type, "
@@ -59,6 +64,7 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
         return PARE_FAILED;
 
     trace_origins(&c);
+    keep_listed_nodes(&c);
     plan_conversion(&c);
     warn_of_ports_left(&c, graph);
     draft_conversion(&c);
@@ -80,6 +86,7 @@ static pare_status configure(pare_registry *r, const pare_options *options, void
     (void)data;
     if (target_of(options) == PARE_UNDEFINED)
         return pare_option_error(r, "dtype", 0, 0, "the type must be fp16 or fp32");
+    pare_announce_float_dtype(r, target_of(options));
     return PARE_OK;
 }
 
@@ -89,6 +96,8 @@ static pare_status init(pare_registry *r)
     pare_add_option(r, "dtype", PARE_OPTION_TEXT, NULL, "The type to convert to: fp16 or fp32");
     pare_add_option(r, "keep-io-types", PARE_OPTION_FLAG, "no",
                     "Leave the types of the inputs and outputs as they are");
+    pare_add_option(r, "keep-fp32", PARE_OPTION_LIST, NULL,
+                    "An operator, or the name of a node, that stays float32");
     pare_add_option(r, "max-growth", PARE_OPTION_SIZE, "0",
                     "No limit: the conversion is asked for");
     pare_on_configure(r, configure, NULL);

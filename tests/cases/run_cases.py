@@ -9,6 +9,7 @@ A case is NAME.onnxtxt, at any depth in a folder: a model in ONNX's text syntax 
     # dims: N=1 M=3        one run, with these sizes for the symbolic dims
     # feed: NAME=LITERAL   an input's value in the run above, or in all runs if none is above
     # args: FLAG ...       more arguments for the command; {dir} is the case's folder
+    # tolerance: R         for floats, in place of the one that suits their type
     # max-nodes: K         at most K non-Constant nodes remain, counted through subgraphs
     # absent: Op ...       ops that must be gone
     # present: Op Op*2     ops that must remain, with a minimum count
@@ -72,6 +73,7 @@ class Case:
     present: dict[str, int] = field(default_factory=dict)
     fires: list[str] = field(default_factory=list)
     quiet: list[str] = field(default_factory=list)
+    tolerance: float | None = None
 
 
 def parse_literal(text):
@@ -98,6 +100,8 @@ def load_case(path):
             (case.runs[-1] if case.runs else common).feeds[name] = parse_literal(literal)
         elif key == "args":
             case.args += [word.replace("{dir}", str(path.parent)) for word in shlex.split(value)]
+        elif key == "tolerance":
+            case.tolerance = float(value)
         elif key in ("max-nodes", "max-bytes"):
             case.limits[key] = int(value)
         elif key in ("absent", "fires", "quiet"):
@@ -136,16 +140,18 @@ def check_interface(old, new):
         raise Failure("invalid", f"metadata lost: {lost}")
 
 
-def compare(label, want, got):
+def compare(label, want, got, tolerance):
     """Stricter than judge.same: each element is held to its own magnitude."""
     if not isinstance(want, np.ndarray):
-        if not judge.same(want, got, 1e-4):
+        if not judge.same(want, got, tolerance or 1e-4):
             raise Failure("wrong", f"{label} is {got}, not {want}")
         return
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         raise Failure("wrong", f"{label} is {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
     if want.dtype.kind == "f":
         rtol, atol = (1e-2, 1e-2) if want.dtype == np.float16 else (1e-4, 1e-5)
+        if tolerance:
+            rtol, atol = tolerance, tolerance / 10
         same = np.isclose(got, want, rtol=rtol, atol=atol, equal_nan=True)
     else:
         same = np.asarray(got == want)
@@ -213,7 +219,7 @@ def run_case(path, command, work):
         with blame("wrong"):
             results = session.run(None, feed)
         for value, want, got in zip(case.model.graph.output, outputs, results):
-            compare(f"run {number}: {value.name}", want, got)
+            compare(f"run {number}: {value.name}", want, got, case.tolerance)
 
     unmet = unmet_by_model(case, model, sum(map(len, written.values())))
     if unmet := unmet + (unmet_by_report(case, report) if ours else []):

@@ -11,7 +11,10 @@ import motifs
 from builder import Builder, Value
 from motifs.control import declare
 from mutations import mutate
+from pinned import grow_pinned
 from variants import vary
+
+PINNED_SHARE = 25  # one seed in this many gives a model that is pinned and converted
 
 for module in pkgutil.iter_modules(motifs.__path__):
     importlib.import_module(f"motifs.{module.name}")
@@ -51,15 +54,7 @@ def choose_flags(g):
     return flags + (("--trust-dim-names",) if g.chance(0.4) else ())
 
 
-def generate(seed):
-    g = Builder(seed, motifs.MOTIFS)
-    outputs = grow_outputs(g)
-    if g.chance(0.1):
-        # Exports misuse names, so a second part has other sizes under the same ones.
-        g.scope.values, g.scope.results = [], []
-        g.draw_dims()
-        outputs += grow_outputs(g)
-
+def make_model(g, outputs):
     graph = helper.make_graph(
         g.scope.nodes,
         "random",
@@ -70,9 +65,25 @@ def generate(seed):
     opsets = [helper.make_opsetid("", g.opset)]
     ir_version = max(helper.find_min_ir_version_for(opsets), 8 if g.functions else 4)
     opsets += [helper.make_opsetid("local", 1)] if g.functions else []
-    model = helper.make_model(
+    return helper.make_model(
         graph, opset_imports=opsets, functions=g.functions, ir_version=ir_version
     )
+
+
+def generate(seed):
+    g = Builder(seed, motifs.MOTIFS)
+    if seed % PINNED_SHARE == PINNED_SHARE - 1:
+        outputs, flags = grow_pinned(g)
+        return Sample(make_model(g, outputs), flags, {0: g.feeds[0]}, g.values, None, False)
+
+    outputs = grow_outputs(g)
+    if g.chance(0.1):
+        # Exports misuse names, so a second part has other sizes under the same ones.
+        g.scope.values, g.scope.results = [], []
+        g.draw_dims()
+        outputs += grow_outputs(g)
+
+    model = make_model(g, outputs)
     is_mutant = g.chance(0.3) and mutate(g, model)
     vary(g, model)
     feeds = {run: g.feeds[run] for run in sorted(g.runs)}

@@ -9,6 +9,13 @@ from pathlib import Path
 
 import judge
 
+# The pass and the option that each flag stands for. One without a value must come last.
+SHORTHANDS = {
+    "--input-shapes": (b"pin-shapes", b"shape"),
+    "--dtype": (b"convert-dtype", b"dtype"),
+    "--keep-io-types": (b"convert-dtype", b"keep-io-types"),
+}
+
 
 class Refusal(Exception):
     """The optimizer gave an error."""
@@ -55,6 +62,10 @@ class Library:
         if "--enable" in given:
             self.call("pipeline_enable", pipeline, given["--enable"].encode())
         self.call("pipeline_set_distinct_dims", pipeline, "--trust-dim-names" not in flags)
+        for flag, (name, option) in SHORTHANDS.items():
+            if flag in flags:
+                self.call("pipeline_enable", pipeline, name)
+                self.call("pipeline_set", pipeline, name, option, given.get(flag, "yes").encode())
         self.call("pipeline_finish", pipeline)
         run = self.call("run_new", pipeline)
         self.c.pare_run_verify_each(run, True)

@@ -88,7 +88,8 @@ def compare(sample, optimized, wanted):
     # Before IR 4 every initializer had to be listed as an input; those may go.
     graph = sample.model.graph
     weights = {tensor.name for tensor in graph.initializer if sample.model.ir_version < 4}
-    if interface(model, weights) != interface(sample.model, weights):
+    is_pinned = "--input-shapes" in sample.flags
+    if not is_pinned and interface(model, weights) != interface(sample.model, weights):
         raise Finding("invalid", "the inputs or the outputs changed")
 
     for run, outputs in wanted.items():

@@ -13,6 +13,13 @@ enum origin {
     ORIGIN_DATA      /* a float input or a weight */
 };
 
+/* Why a value should be computed in float32. A later one includes the earlier. */
+enum need {
+    NEED_NONE,
+    NEED_EXACT, /* unless it is rough already */
+    NEED_FLOAT  /* in all the moves and the plain arithmetic that lead to it */
+};
+
 /* What is known of a value. */
 struct fact {
     const pare_type *type; /* without dims; NULL when it is not known */
@@ -20,7 +27,12 @@ struct fact {
     /* A Cast between the two types gives no new value, only another view of its `source`. */
     pare_value *source;
     enum origin origin;
-    bool is_count;           /* it may well be too large for float16 */
+    bool is_count;          /* it may well be too large for float16 */
+    bool is_table;          /* it is computed from constants alone */
+    bool is_rough;          /* float16 would take nothing from it that it still has */
+    bool holds_ids;         /* its elements are only moved, and then become integers */
+    bool is_sum_of_squares; /* or a root or a multiple of one */
+    enum need need;
     bool is_needed_as_is;    /* some use reads it in the type that is being left */
     bool producer_stays;     /* set on a node's first output */
     pare_dtype output_dtype; /* what a graph that has it as an output must give */
@@ -35,6 +47,8 @@ struct function_fact {
     pare_graph *body;
     bool is_resolved;
     bool is_traced;
+    bool has_known_ids;
+    bool is_kept;    /* the user has asked for that */
     bool is_generic; /* calls differ in their types */
     bool is_fixed;   /* its inputs and outputs keep their types */
 };
@@ -89,8 +103,30 @@ struct fact *source_fact(const struct conversion *c, pare_value *value);
 struct fact *node_fact(const struct conversion *c, const pare_node *node);
 enum origin origin_of_inputs(const struct conversion *c, const pare_node *node);
 bool reads_count(const struct conversion *c, const pare_node *node);
+/* Whether it is an If, a Loop or a Scan whose bodies are traced. */
+bool is_followed_control_flow(const pare_node *node);
+/* The output of a body that becomes this input in its next run; else NULL. */
+pare_value *carried_into(const pare_graph *body, size_t input);
 /* Whether the graph's inputs take their origins from what is passed to them. */
 bool has_open_inputs(const struct conversion *c, const pare_graph *graph);
+
+/* exact.c */
+
+/* Sets `holds_ids`, before the origins are traced. */
+void find_ids(struct conversion *c, pare_graph *graph);
+/* Sets `is_table` and `is_rough` for a node's outputs, which have their origins. */
+void trace_roughness(struct conversion *c, const pare_node *node);
+bool is_needed_exact(const struct fact *fact);
+/* Passes the needs of a node's outputs on to its inputs. Returns whether the node must stay. */
+bool plan_exact_data(struct conversion *c, const pare_node *node);
+
+/* squares.c */
+
+void trace_squares(struct conversion *c, const pare_node *node);
+
+/* keep.c */
+
+void keep_listed_nodes(struct conversion *c);
 
 /* plan.c */
 
@@ -102,6 +138,8 @@ void plan_conversion(struct conversion *c);
 bool node_stays(const struct conversion *c, const pare_node *node);
 /* Whether a graph's inputs and outputs keep their types. */
 bool ports_stay(const struct conversion *c, const pare_graph *graph);
+/* The same for one input: ids stay, as float16 counts exactly only to 2048. */
+bool input_stays(const struct conversion *c, const pare_value *input);
 /* The type in which the node will read a tensor; PARE_UNDEFINED when any will do. */
 pare_dtype needed_dtype(const struct conversion *c, const pare_node *node, size_t index);
 

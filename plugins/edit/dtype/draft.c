@@ -197,7 +197,7 @@ static void draft_inputs(struct conversion *c, pare_graph *graph)
         pare_value *input = pare_graph_input(graph, i);
         if (pare_value_constant(input))
             continue;
-        bool changes = can_change(c, input) && !ports_stay(c, graph);
+        bool changes = can_change(c, input) && !input_stays(c, input);
         pare_value *holder = input;
         if (changes && pare_value_initializer(input)) {
             const pare_type *type = pare_value_declared_type(input);

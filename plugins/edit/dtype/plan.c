@@ -2,7 +2,8 @@
  *
  * A node stays when it has no choice, or when float16 would ruin it: float16 counts exactly only
  * to 2048, and not at all past 65504. trace.c has found the floats that come from integers.
- * A walk backward keeps them float on their way to a node that needs them exact.
+ * A walk backward keeps them float on their way to a node that needs them exact, and exact.c does
+ * the same for other exact data.
  */
 #include "edit/dtype/conversion.h"
 #include "support/graph/operator-list.h"
@@ -24,6 +25,14 @@ bool ports_stay(const struct conversion *c, const pare_graph *graph)
     if (pare_graph_owner(graph))
         return node_stays(c, pare_graph_owner(graph));
     return pare_graph_is_function(graph) ? function_fact_of(c, graph)->is_fixed : c->keeps_ports;
+}
+
+bool input_stays(const struct conversion *c, const pare_value *input)
+{
+    const pare_graph *graph = pare_value_graph(input);
+    bool is_main = graph == pare_model_graph(pare_graph_model(graph));
+    return ports_stay(c, graph) ||
+           (is_main && fact_of(c, input)->holds_ids && tensor_dtype(c, input) == PARE_FLOAT);
 }
 
 pare_dtype needed_dtype(const struct conversion *c, const pare_node *node, size_t index)
@@ -86,8 +95,10 @@ static void plan_call(struct conversion *c, const pare_node *call)
     for (size_t i = 0; i < pare_node_output_count(call); i++) {
         const pare_value *output = pare_node_output(call, i);
         pare_value *result = pare_graph_output(body, i);
-        if (output && result && fact_of(c, output)->is_needed_as_is &&
-            source_fact(c, result)->origin != ORIGIN_DATA)
+        if (!output || !result)
+            continue;
+        if (is_needed_exact(fact_of(c, output)) ||
+            (fact_of(c, output)->is_needed_as_is && source_fact(c, result)->origin != ORIGIN_DATA))
             keep_ports(c, body);
     }
 }
@@ -97,8 +108,9 @@ static void plan_node(struct conversion *c, const pare_node *node)
     struct fact *fact = node_fact(c, node);
     if (fact && fact->source)
         return;
-    if (fact && (has_output_needed_as_is(c, node) ||
-                 (c->to == PARE_FLOAT16 && needs_exact_inputs(c, node))))
+    bool is_exact =
+        c->to == PARE_FLOAT16 && (plan_exact_data(c, node) || needs_exact_inputs(c, node));
+    if (fact && (is_exact || has_output_needed_as_is(c, node)))
         fact->producer_stays = true;
     if (pare_node_function(node))
         plan_call(c, node);
@@ -131,7 +143,7 @@ static void plan_graph(struct conversion *c, pare_graph *graph)
     }
     for (size_t i = 0; i < pare_graph_input_count(graph) && has_open_inputs(c, graph); i++) {
         const struct fact *input = fact_of(c, pare_graph_input(graph, i));
-        if (input->is_needed_as_is && input->origin != ORIGIN_DATA)
+        if (is_needed_exact(input) || (input->is_needed_as_is && input->origin != ORIGIN_DATA))
             keep_ports(c, graph);
     }
 }

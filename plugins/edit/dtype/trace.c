@@ -1,7 +1,7 @@
 /* Finds what each float is computed from, and the nodes that have no choice but to stay.
  *
- * Origins pass into and out of If, Loop and functions. A body is walked again when more flows into
- * it than before, which ends because origins only rise.
+ * Origins pass into and out of If, Loop, Scan and functions. A body is walked again when more flows
+ * into it than before, which ends because origins only rise.
  */
 #include "edit/dtype/conversion.h"
 #include "support/graph/operator-list.h"
@@ -42,29 +42,75 @@ struct fact *node_fact(const struct conversion *c, const pare_node *node)
     return NULL;
 }
 
-static enum origin origin_of_tensor(const pare_tensor *tensor)
+/* Whether it is float32, and no mask. Of a large tensor, only the beginning is read. */
+static bool is_exact_tensor(const pare_tensor *tensor)
 {
     float numbers[MAX_SETTINGS];
     size_t count = pare_tensor_count(tensor);
-    if (pare_tensor_dtype(tensor) != PARE_FLOAT || count > MAX_SETTINGS ||
-        !pare_tensor_read(tensor, 0, count, numbers))
+    if (count > MAX_SETTINGS)
+        count = MAX_SETTINGS;
+    if (pare_tensor_dtype(tensor) != PARE_FLOAT || !pare_tensor_read(tensor, 0, count, numbers))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (is_mask_fill(numbers[i]))
+            return false;
+    }
+    return true;
+}
+
+static enum origin origin_of_tensor(const pare_tensor *tensor)
+{
+    if (pare_tensor_count(tensor) > MAX_SETTINGS || !is_exact_tensor(tensor))
         return ORIGIN_DATA;
 
     int long_axes = 0;
     for (int axis = 0; axis < pare_tensor_rank(tensor); axis++)
         long_axes += pare_tensor_dims(tensor)[axis] > 1;
-    for (size_t i = 0; i < count; i++) {
-        if (is_mask_fill(numbers[i]))
-            return ORIGIN_DATA;
-    }
     return long_axes > 1 ? ORIGIN_DATA : ORIGIN_SETTINGS;
+}
+
+/* Before opset 9, a Scan has an input that its body does not. */
+static bool iterates(const pare_node *node)
+{
+    return node_is_listed(node, "", "Loop") ||
+           (node_is_listed(node, "", "Scan") && pare_node_opset(node) >= 9);
+}
+
+bool is_followed_control_flow(const pare_node *node)
+{
+    return iterates(node) || node_is_listed(node, "", "If");
+}
+
+/* A Loop's body takes the count and the condition first, and gives the condition first. */
+pare_value *carried_into(const pare_graph *body, size_t input)
+{
+    const pare_node *owner = pare_graph_owner(body);
+    if (node_is_listed(owner, "", "Loop"))
+        return input >= 2 ? pare_graph_output(body, input - 1) : NULL;
+
+    size_t later_inputs = pare_graph_input_count(body) - input - 1;
+    bool is_state = (int64_t)later_inputs >= pare_node_int(owner, "num_scan_inputs", 0);
+    return iterates(owner) && is_state ? pare_graph_output(body, input) : NULL;
 }
 
 bool has_open_inputs(const struct conversion *c, const pare_graph *graph)
 {
     if (pare_graph_owner(graph))
-        return node_is_listed(pare_graph_owner(graph), "", "Loop");
+        return iterates(pare_graph_owner(graph));
     return pare_graph_is_function(graph) && !function_fact_of(c, graph)->is_fixed;
+}
+
+static bool is_rough_leaf(const struct conversion *c, const pare_value *value)
+{
+    const pare_graph *graph = pare_value_graph(value);
+    if (pare_value_constant(value))
+        return !is_exact_tensor(pare_value_constant(value));
+    if (!pare_value_is_input(value))
+        return true;
+    if (graph == pare_model_graph(pare_graph_model(graph)))
+        return !input_stays(c, value) || tensor_dtype(c, value) == PARE_FLOAT16;
+    return !has_open_inputs(c, graph);
 }
 
 static void trace_leaf(pare_value *value, void *c)
@@ -74,8 +120,11 @@ static void trace_leaf(pare_value *value, void *c)
     enum origin origin = constant ? origin_of_tensor(constant) : ORIGIN_DATA;
     /* What a Loop carries is at least a counter. */
     if (!constant && pare_value_is_input(value) && has_open_inputs(c, graph))
-        origin = pare_graph_owner(graph) ? ORIGIN_INTEGERS : ORIGIN_SETTINGS;
+        origin =
+            node_is_listed(pare_graph_owner(graph), "", "Loop") ? ORIGIN_INTEGERS : ORIGIN_SETTINGS;
     fact_of(c, value)->origin = origin;
+    fact_of(c, value)->is_table = constant != NULL;
+    fact_of(c, value)->is_rough = is_rough_leaf(c, value);
 }
 
 enum origin origin_of_inputs(const struct conversion *c, const pare_node *node)
@@ -152,6 +201,9 @@ static void trace_node(struct conversion *c, const pare_node *node)
         fact->origin = origin_of_outputs(c, node);
         fact->is_count = fact->origin == ORIGIN_INTEGERS && gives_count(c, node);
     }
+    trace_roughness(c, node);
+    if (c->to == PARE_FLOAT16)
+        trace_squares(c, node);
 }
 
 /* Lets `from` flow into `value`, across a graph's border. Returns whether that is news. */
@@ -161,10 +213,12 @@ static bool absorb(struct conversion *c, const pare_value *value, pare_value *fr
         return false;
     struct fact *fact = fact_of(c, value);
     const struct fact *other = source_fact(c, from);
-    bool is_news = other->origin > fact->origin || (other->is_count && !fact->is_count);
+    bool is_news = other->origin > fact->origin || (other->is_count && !fact->is_count) ||
+                   (other->is_rough && !fact->is_rough);
     if (other->origin > fact->origin)
         fact->origin = other->origin;
     fact->is_count |= other->is_count;
+    fact->is_rough |= other->is_rough;
     return is_news;
 }
 
@@ -176,12 +230,11 @@ static bool absorb_operands(struct conversion *c, const pare_node *node, const p
     return is_news;
 }
 
-/* A Loop's body takes the count and the condition first, and gives the condition first. */
 static bool absorb_carried(struct conversion *c, const pare_graph *body)
 {
     bool is_news = false;
-    for (size_t i = 2; i < pare_graph_input_count(body); i++)
-        is_news |= absorb(c, pare_graph_input(body, i), pare_graph_output(body, i - 1));
+    for (size_t i = 0; i < pare_graph_input_count(body); i++)
+        is_news |= absorb(c, pare_graph_input(body, i), carried_into(body, i));
     return is_news;
 }
 
@@ -194,9 +247,11 @@ static void absorb_results(struct conversion *c, const pare_node *node, const pa
         if (tensor_dtype(c, output) != PARE_FLOAT)
             continue;
         fact_of(c, output)->origin = ORIGIN_SETTINGS;
+        fact_of(c, output)->is_rough = false;
         absorb(c, output, pare_graph_output(body, i + is_loop));
-        if (is_loop)
-            absorb(c, output, pare_graph_input(body, i + 2));
+        size_t state = is_loop ? i + 2 : i;
+        if (state < pare_graph_input_count(body) && carried_into(body, state))
+            absorb(c, output, pare_graph_input(body, state));
         else
             absorb(c, output, pare_graph_output(pare_node_subgraph(node, 1), i));
     }
@@ -234,13 +289,15 @@ static void trace_graph(struct conversion *c, pare_graph *graph)
         pare_graph *function = pare_node_function(node);
         if (function && has_open_inputs(c, function))
             trace_call(c, node, function);
-        else if (node_is_listed(node, "", "If|Loop"))
+        else if (is_followed_control_flow(node))
             absorb_results(c, node, pare_node_subgraph(node, 0));
     }
 }
 
 void trace_origins(struct conversion *c)
 {
+    if (c->to == PARE_FLOAT16)
+        find_ids(c, pare_model_graph(pare_match_model(c->m)));
     walk_model_values(pare_match_model(c->m), trace_leaf, c);
     for_each_top_graph(c, trace_graph);
 }
