@@ -6,20 +6,25 @@
 /* Before it, broadcasting had another form. */
 enum { OLDEST_OPSET = 7 };
 
-static pare_status lower_if_lacked(pare_match *m, void *data)
+pare_status lower_root(pare_match *m, lowering_fn *lower)
 {
-    lowering_fn *const *lower = data;
     const pare_node *node = pare_root(m);
     pare_value *x = pare_node_input(node, 0);
-    if (!pare_node_is_lacked(node))
-        return pare_reject(m, "the target has this operator");
     if (pare_node_opset(node) < OLDEST_OPSET)
         return pare_reject(m, "only opsets from %d on are lowered", OLDEST_OPSET);
     if (pare_value_dtype(x) == PARE_UNDEFINED)
         return pare_reject(m, "the element type is not known");
 
     pare_bind(m, "x", x);
-    return (*lower)(m, node, pare_value_dtype(x));
+    return lower(m, node, pare_value_dtype(x));
+}
+
+static pare_status lower_if_lacked(pare_match *m, void *data)
+{
+    lowering_fn *const *lower = data;
+    if (!pare_node_is_lacked(pare_root(m)))
+        return pare_reject(m, "the target has this operator");
+    return lower_root(m, *lower);
 }
 
 pare_status add_lowering(pare_registry *r, const char *operators, lowering_fn *lower)
@@ -39,6 +44,12 @@ pare_value *emit_value(pare_match *m, const char *text)
 void bind_number(pare_match *m, const char *name, pare_dtype dtype, double number)
 {
     pare_bind(m, name, pare_new_scalar(m, dtype, number));
+}
+
+pare_status commit_gated(pare_match *m, pare_value *gate)
+{
+    pare_value *factor = pare_node_input(pare_root(m), 1);
+    return pare_commit_as(m, factor ? draft_binary(m, "Mul", gate, factor) : gate);
 }
 
 void replace_output(pare_match *m, size_t index, pare_value *replacement)

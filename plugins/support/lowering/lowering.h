@@ -9,11 +9,15 @@ typedef pare_status lowering_fn(pare_match *m, const pare_node *node, pare_dtype
 
 /* Calls `lower` for each node of `operators` that the target lacks. */
 pare_status add_lowering(pare_registry *r, const char *operators, lowering_fn *lower);
+/* Calls it for the root, lacked or not. */
+pare_status lower_root(pare_match *m, lowering_fn *lower);
 
 /* Drafts the text, and gives the result of its last node. */
 pare_value *emit_value(pare_match *m, const char *text);
 /* Binds a name to a drafted scalar. */
 void bind_number(pare_match *m, const char *name, pare_dtype dtype, double number);
+/* Commits an activation as the root's result. A gated unit multiplies it by its second input. */
+pare_status commit_gated(pare_match *m, pare_value *gate);
 /* Replaces an output of the root, if it has that output. */
 void replace_output(pare_match *m, size_t index, pare_value *replacement);
 
