@@ -57,8 +57,9 @@ struct pare_pass {
 
 struct stage {
     const char *name;
-    const char *file;          /* that first named it, or NULL */
-    const struct stage *after; /* the stage that it was placed after, or NULL */
+    const char *file;            /* that first named it, or NULL */
+    const struct stage *after;   /* the stage that it was placed after, or NULL */
+    const struct stage *cleanup; /* for a stage that the target adds: runs again if it rewrites */
     bool repeats;
     struct list passes;         /* of pare_pass */
     pare_registry **registries; /* of those passes, once the pipeline is finished */

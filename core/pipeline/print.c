@@ -29,7 +29,7 @@ static void print_key(struct printer *printer, const char *key, const char *valu
 
 static void print_stage(struct printer *printer, const struct stage *stage)
 {
-    if (stage->passes.count == 0)
+    if (stage->passes.count == 0 || stage->cleanup)
         return;
     print_heading(printer, "stage", stage->name);
     print_key(printer, "repeat", stage->repeats ? "yes" : "no");

@@ -87,6 +87,15 @@ static void relay(enum event event, const pare_registry *pass, const char *text,
     run_tell(run, events[event], pass ? pass->setup : NULL, text ? text : run->stage);
 }
 
+static pare_status run_stage(pare_run *run, const struct stage *stage)
+{
+    run->stage = stage->name;
+    if (stage->passes.count == 0)
+        return PARE_OK;
+    return engine_run_stage(run->engine, stage->name, stage->registries, stage->passes.count,
+                            stage->repeats);
+}
+
 pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
 {
     const pare_pipeline *pipeline = run->pipeline;
@@ -106,10 +115,10 @@ pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
     pare_status status = run->engine ? PARE_OK : model_no_memory(model);
     for (size_t i = 0; i < pipeline->stages.count && status == PARE_OK; i++) {
         const struct stage *stage = pipeline->stages.items[i];
-        run->stage = stage->name;
-        if (stage->passes.count > 0)
-            status = engine_run_stage(run->engine, stage->name, stage->registries,
-                                      stage->passes.count, stage->repeats);
+        size_t rewrites = engine_rewrite_count(run->engine);
+        status = run_stage(run, stage);
+        if (status == PARE_OK && stage->cleanup && engine_rewrite_count(run->engine) > rewrites)
+            status = run_stage(run, stage->cleanup);
     }
     if (status == PARE_OK)
         engine_advise_opset(run->engine);

@@ -8,6 +8,8 @@
 #include <strings.h>
 
 static const char lowering_prefix[] = "lower-";
+/* Without it a model would keep an opset that was refused, so it cannot be disabled. */
+static const char opset_lowering[] = "lower-opset";
 enum { FIRST_ABI_WITH_TARGETS = 2 };
 
 bool is_lowering_name(const char *name)
@@ -80,8 +82,21 @@ static pare_status resolve_lack(pare_pipeline *pipeline, const struct lack *lack
     return is_added ? PARE_OK : error_no_memory(error);
 }
 
-/* A rule goes last, so that a node that can be folded or fused away is not lowered. A conversion
- * goes first, so that a change of precision sees the final operators. */
+/* A stage just before "convert", so that a change of precision sees the final operators. What it
+ * makes is simplified in turn. */
+static struct stage *add_conversion_stage(pare_pipeline *pipeline)
+{
+    struct stage *convert = stage_define(pipeline, "convert", NULL);
+    struct stage blank = {.name = "lower the opset",
+                          .cleanup = stage_define(pipeline, "simplify", NULL)};
+    struct stage *stage = arena_copy(&pipeline->arena, &blank, sizeof blank);
+    size_t index = list_index(&pipeline->stages, convert);
+    bool is_added =
+        convert && blank.cleanup && list_insert(&pipeline->stages, &pipeline->arena, index, stage);
+    return is_added ? stage : NULL;
+}
+
+/* It goes last in its stage, so that a node that can be folded or fused away is not lowered. */
 static pare_status enable_lowering(pare_pipeline *pipeline, pare_pass *pass, pare_error **error)
 {
     if (plugin_open(pass->plugin, pass->place, error) != PARE_OK)
@@ -91,10 +106,10 @@ static pare_status enable_lowering(pare_pipeline *pipeline, pare_pass *pass, par
     if (pass_load(pipeline, pass, error) != PARE_OK)
         return PARE_FAILED;
 
-    struct stage *stage = stage_define(pipeline, pass->stage, NULL);
-    bool goes_first = strcmp(pass->stage, "convert") == 0;
-    if (!stage ||
-        !list_insert(&stage->passes, &pipeline->arena, goes_first ? 0 : stage->passes.count, pass))
+    struct stage *stage = strcmp(pass->stage, "convert") == 0
+                              ? add_conversion_stage(pipeline)
+                              : stage_define(pipeline, pass->stage, NULL);
+    if (!stage || !list_push(&stage->passes, &pipeline->arena, pass))
         return error_no_memory(error);
     pass->is_enabled = true;
     pass->is_implied = true;
@@ -108,7 +123,8 @@ static pare_status enable_lowerings(pare_pipeline *pipeline, const struct list *
         pare_pass *pass = passes->items[i];
         bool is_lowering =
             is_lowering_name(pass->name) && strcmp(pass->name, pass->plugin->name) == 0;
-        if (is_lowering && !pass->is_enabled && !pass->is_declined &&
+        bool is_wanted = !pass->is_declined || strcmp(pass->name, opset_lowering) == 0;
+        if (is_lowering && is_wanted && !pass->is_enabled &&
             enable_lowering(pipeline, pass, error) != PARE_OK)
             return PARE_FAILED;
     }

@@ -37,6 +37,12 @@ void raise_ir_version(pare_model *model, int64_t version)
         model->ir_version = version;
 }
 
+void lower_ir_version(pare_model *model, int64_t version)
+{
+    if (version >= IR_WITH_CONSTANTS && version < model->ir_version)
+        model->ir_version = version;
+}
+
 static void import_into(pare_model *model, struct list *opsets, const struct opcode *opcode)
 {
     if (!opset_find(opsets, opcode->domain))

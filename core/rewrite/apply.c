@@ -251,6 +251,7 @@ static void infer_drafts(pare_match *m)
 void apply_changes(pare_match *m)
 {
     const struct changes *changes = &m->changes;
+    lower_ir_version(m->model, changes->lowered_ir_version);
     raise_ir_version(m->model, changes->ir_version);
     apply_opsets(m);
     apply_declarations(m);

@@ -33,6 +33,7 @@ void apply_changes(pare_match *m);
 
 /* A model that changes also leaves IR 3, whose initializers must all be inputs. */
 void raise_ir_version(pare_model *model, int64_t version);
+void lower_ir_version(pare_model *model, int64_t version);
 /* Imports the node's domain where it is not yet. */
 void import_opset(const pare_node *node);
 void apply_opsets(pare_match *m);

@@ -140,6 +140,11 @@ void pare_require_ir_version(pare_match *m, int64_t version)
         m->changes.ir_version = version;
 }
 
+void pare_lower_ir_version(pare_match *m, int64_t version)
+{
+    m->changes.lowered_ir_version = version;
+}
+
 void pare_redefine_model(pare_match *m)
 {
     m->changes.redefines_model = true;

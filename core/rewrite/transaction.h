@@ -61,6 +61,7 @@ struct changes {
     struct list bindings;     /* of struct binding, from pare_bind and pare_emit */
     size_t added_bytes;       /* of new constants */
     int64_t ir_version;
+    int64_t lowered_ir_version; /* or 0 */
     bool redefines_model;
     const char *obstacle;       /* a reason to reject that came up while drafting */
     const struct opcode *newer; /* what pare_can_emit refused only because the opset is too old */

@@ -31,6 +31,11 @@ PARE_API void pare_set_graph_outputs(pare_match *m, pare_graph *graph, pare_valu
 PARE_API void pare_set_opset(pare_match *m, const char *domain, int version);
 /* Raises the IR version to at least this one. */
 PARE_API void pare_require_ir_version(pare_match *m, int64_t version);
+#if PARE_ABI_VERSION >= 2
+/* Lowers it to this one, which is 4 or later, along with the rest of a rewrite. The caller must
+ * know that the model needs no more. */
+PARE_API void pare_lower_ir_version(pare_match *m, int64_t version);
+#endif
 
 /* Says that the rewrite changes what the model computes because the user asked for it, as a
  * cut does. A check then compares against the model after this rewrite. */

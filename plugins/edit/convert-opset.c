@@ -1,28 +1,14 @@
 /* Unsqueeze<axes = [0]>(x) in opset 11 -> Unsqueeze(x, [0]) in opset 13, and so on
  *
  * Each node takes the steps (opset/steps.c) that lie between its opset and the target.
- * If one cannot, the run stops and names it.
+ * If one cannot, the run stops and names it. To an older opset the way is another: this pass only
+ * sets the limit, which enables the lowerings and lower-opset.
  */
 #include "edit/opset/step.h"
+#include "edit/opset/versions.h"
 #include "support/graph/operator-list.h"
 
 enum { OLDEST_OPSET = 7, NEWEST_OPSET = 29, NEWEST_IN_RUNTIME = 28 };
-
-/* The IR version that came with each opset. */
-static int64_t ir_version_for(int opset)
-{
-    static const struct {
-        int first_opset;
-        int64_t ir_version;
-    } releases[] = {{28, 14}, {25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9},
-                    {15, 8},  {12, 7},  {11, 6},  {10, 5},  {9, 4}};
-
-    for (size_t i = 0; i < sizeof releases / sizeof *releases; i++) {
-        if (opset >= releases[i].first_opset)
-            return releases[i].ir_version;
-    }
-    return 3;
-}
 
 static int target_of(const pare_match *m)
 {
@@ -48,7 +34,7 @@ static const char *upgrade_node(pare_match *m, pare_node *node)
     if (version < OLDEST_OPSET)
         return "only opsets from 7 on can be converted";
     if (version > upgrade.target)
-        return "an opset can only be raised";
+        return "its function imports a newer opset than the target";
     if (version < upgrade.target && !pare_node_is_defined(node))
         return "it is not a standard operator of its opset";
 
@@ -108,9 +94,13 @@ static pare_status convert(pare_match *m, pare_graph *graph, void *data)
     int target = target_of(m);
     if (version == target)
         return pare_reject(m, "the model has this opset already");
+    if (version > target && target < OLDEST_LOWERED_OPSET)
+        return pare_fail(
+            m, "cannot convert from opset %d to %d: an opset can only be lowered as far as %d",
+            version, target, OLDEST_LOWERED_OPSET);
+    /* No case: tests/e2e/test_lower_opset.py goes this way throughout. */
     if (version > target)
-        return pare_fail(m, "cannot convert from opset %d to %d: an opset can only be raised",
-                         version, target);
+        return pare_reject(m, "lower-opset takes the model down, after the simplifications");
 
     if (target > NEWEST_IN_RUNTIME)
         pare_warn(m, "ONNX Runtime 1.32 loads models only up to opset %d", NEWEST_IN_RUNTIME);
@@ -132,6 +122,7 @@ static pare_status configure(pare_registry *r, const pare_options *options, void
     if (target < OLDEST_OPSET || target > NEWEST_OPSET)
         return pare_option_error(r, "version", 0, 0, "the opset must be from %d to %d",
                                  OLDEST_OPSET, NEWEST_OPSET);
+    pare_limit_opset(r, (int)target);
     return PARE_OK;
 }
 
@@ -146,4 +137,4 @@ static pare_status init(pare_registry *r)
     return pare_add_model_pass(r, correct_pooled_sizes, NULL);
 }
 
-PARE_PLUGIN("convert-opset", "Raise the opset of the standard operators", init);
+PARE_PLUGIN("convert-opset", "Change the opset of the standard operators", init);

@@ -168,7 +168,7 @@ def test_sizes_from_the_old_rule_of_ceil_mode_are_corrected(optimize, source):
 @pytest.mark.parametrize(
     ("old", "text", "new", "message"),
     [
-        (17, graph("y = Relu(x)"), 13, "from opset 17 to 13: an opset can only be raised"),
+        (17, graph("y = Relu(x)"), 10, "from opset 17 to 10: an opset can only be lowered as"),
         (17, graph("y = Relu(x)"), 99, "the opset must be from 7 to 29"),
         (6, graph("y = Relu(x)"), 23, 'Relu "y" from opset 6 to 23: only opsets from 7 on'),
         (9, graph("y = ImageScaler(x)"), 23, 'ImageScaler "y" from opset 9 to 23: it is not a'),
