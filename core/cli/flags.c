@@ -78,7 +78,7 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_DROP_UNUSED_INPUTS] = {"drop-unused-inputs", NULL,
                                  .help = "remove the inputs that nothing reads",
                                  .pass = "drop-unused-inputs", .enables = true},
-    [FLAG_OPSET] = {"opset", "N", .help = "upgrade to this opset", .accepts = is_count,
+    [FLAG_OPSET] = {"opset", "N", .help = "convert to this opset", .accepts = is_count,
                     .pass = "convert-opset", .option = "version", .enables = true},
     [FLAG_DTYPE] = {"dtype", "fp16|fp32", .help = "convert the precision", .accepts = is_precision,
                     .pass = "convert-dtype", .option = "dtype", .enables = true},
