@@ -109,6 +109,9 @@ static const pare_node *mover_before(const pare_node *node)
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
+    if (ends_recurrence(pare_root(m)))
+        return pare_reject(m, "the Reshape belongs to the recurrent layer before it");
+
     const pare_node *chain[MAX_CHAIN];
     int length = 0;
     int shortest = MAX_CHAIN + 1; /* of the chains that hold a Transpose */

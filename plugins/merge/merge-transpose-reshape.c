@@ -5,6 +5,7 @@
  * do its work. A 0 in the target copies the size at its own place, so that place must not move.
  */
 #include "support/axes/permutation.h"
+#include "support/sizes/reshape-target.h"
 
 static bool moves_only_ones(const pare_node *transpose, struct permutation *permutation)
 {
@@ -24,6 +25,8 @@ static pare_status merge_before(pare_match *m, void *data)
     struct permutation permutation;
     if (!moves_only_ones(pare_bound_node(m, "inner"), &permutation))
         return pare_reject(m, "the Transpose reorders elements");
+    if (ends_recurrence(pare_root(m)))
+        return pare_reject(m, "the Reshape belongs to the recurrent layer before it");
 
     pare_dim target[PARE_MAX_RANK];
     int count = pare_operand_dims(pare_root(m), "shape", target, PARE_MAX_RANK);
@@ -46,6 +49,9 @@ static pare_status merge_after(pare_match *m, void *data)
         return pare_reject(m, "the Transpose reorders elements");
 
     const pare_node *reshape = pare_bound_node(m, "inner");
+    if (ends_recurrence(reshape))
+        return pare_reject(m, "the Reshape belongs to the recurrent layer before it");
+
     int64_t target[PARE_MAX_RANK];
     if (pare_operand_ints(reshape, "shape", target, PARE_MAX_RANK) != permutation.rank)
         return pare_reject(m, "the target must be constant");

@@ -1,10 +1,18 @@
 #include "support/sizes/reshape-target.h"
 
+bool ends_recurrence(const pare_node *node)
+{
+    if (pare_node_is(node, "Squeeze"))
+        return pare_parent(node, 0, "RNN|GRU|LSTM") != NULL;
+    return pare_node_is(node, "Reshape") && pare_parent_path(node, "Transpose RNN|GRU|LSTM", NULL);
+}
+
 pare_node *reshape_before(const pare_node *node)
 {
     pare_node *producer = pare_value_producer(pare_node_input(node, 0));
     bool is_beside = pare_node_graph(producer) == pare_node_graph(node);
-    return is_beside && pare_node_has_trait(producer, PARE_RESHAPES) ? producer : NULL;
+    bool is_reshape = is_beside && pare_node_has_trait(producer, PARE_RESHAPES);
+    return is_reshape && !ends_recurrence(producer) ? producer : NULL;
 }
 
 /* A Reshape fails when its -1 stands beside a size of 0. So where the one that made `result` has

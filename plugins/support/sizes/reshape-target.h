@@ -21,6 +21,9 @@ struct target {
 struct shape shape_of(const pare_value *value, const struct permutation *permutation);
 /* The producer of the node's first input, if it only reshapes and is in the same graph. */
 pare_node *reshape_before(const pare_node *node);
+/* Whether the node takes the axis of directions from the result of a recurrent layer. ncnn's
+ * converter knows the layer only together with it, so reshape_before does not give it. */
+bool ends_recurrence(const pare_node *node);
 
 /* A target that gives `input` the shape of `result` in every run that computes `result`.
  * Returns why there is none; or NULL. */
