@@ -1,7 +1,8 @@
 /* a = [1, 2]
  * b = [1, 2] -> b = a
  *
- * Constants that are equal in type, dims and bits become one.
+ * Constants that are equal in type, dims and bits become one. Those of different subgraphs, such
+ * as the two branches of an If, are stored in the nearest graph that encloses them all.
  *
  * A constant is first filed under its type and dims alone, which reads nothing. If another one
  * has that place, it is filed under a hash of its first bytes, then of more, and so on. So a
@@ -12,29 +13,60 @@
 
 enum { FIRST_PREFIX = 256, PREFIX_GROWTH = 16 };
 
-static bool is_in_graph(const void *item, const void *graph)
+/* The constant that equal ones are merged into. */
+struct entry {
+    pare_value *value;
+};
+
+static bool is_any_entry(const void *item, const void *key)
 {
-    return pare_value_graph(item) == graph;
+    (void)item;
+    (void)key;
+    return true;
 }
 
-/* An equal constant of `graph`. Else NULL, and `hash` is where this one belongs. */
-static pare_value *find_in(const struct map *filed, const pare_graph *graph,
-                           const pare_tensor *tensor, uint64_t *hash)
+/* The entry of an equal constant. Else NULL, and `hash` is where this one belongs. */
+static struct entry *find(const struct map *filed, const pare_tensor *tensor, uint64_t *hash)
 {
-    *hash = map_hash_pointer(0, graph);
+    *hash = 0;
     for (size_t prefix = 0;;) {
         *hash = map_hash_number(*hash, pare_tensor_hash(tensor, prefix));
-        pare_value *other = map_find(filed, *hash, is_in_graph, graph);
-        if (!other)
+        struct entry *entry = map_find(filed, *hash, is_any_entry, NULL);
+        if (!entry)
             return NULL;
-        if (pare_value_constant(other) && pare_tensors_equal(pare_value_constant(other), tensor))
-            return other;
+        const pare_tensor *other = pare_value_constant(entry->value);
+        if (other && pare_tensors_equal(other, tensor))
+            return entry;
 
         if (prefix == 0)
             prefix = FIRST_PREFIX;
         else
             prefix = prefix > SIZE_MAX / PREFIX_GROWTH ? SIZE_MAX : prefix * PREFIX_GROWTH;
     }
+}
+
+static bool encloses(const pare_graph *outer, const pare_graph *inner)
+{
+    while (inner != outer && pare_graph_owner(inner))
+        inner = pare_node_graph(pare_graph_owner(inner));
+    return inner == outer;
+}
+
+/* Moves the entry's constant out to the nearest graph that also encloses `value`. */
+static pare_status hoist(pare_match *m, pare_value *value, struct entry *entry)
+{
+    pare_node *owner = pare_graph_owner(pare_value_graph(entry->value));
+    while (!encloses(pare_node_graph(owner), pare_value_graph(value)))
+        owner = pare_graph_owner(pare_node_graph(owner));
+
+    pare_focus(m, owner);
+    pare_value *shared = pare_new_constant(m, pare_value_constant(value));
+    pare_replace(m, entry->value, shared);
+    pare_replace(m, value, shared);
+    pare_status status = pare_commit(m);
+    if (status == PARE_OK)
+        entry->value = shared;
+    return status;
 }
 
 static pare_status replace(pare_match *m, pare_value *value, pare_value *twin)
@@ -57,17 +89,19 @@ static pare_status merge_or_file(pare_match *m, pare_value *value, struct map *f
         return PARE_OK;
 
     uint64_t hash = 0;
-    pare_graph *graph = pare_value_graph(value);
-    pare_value *twin = find_in(filed, graph, tensor, &hash);
-    while (!twin && pare_graph_owner(graph)) {
-        uint64_t outer_hash = 0;
-        graph = pare_node_graph(pare_graph_owner(graph));
-        twin = find_in(filed, graph, tensor, &outer_hash);
+    struct entry *entry = find(filed, tensor, &hash);
+    if (!entry) {
+        entry = pare_scratch(m, 1, sizeof *entry);
+        if (!entry)
+            return PARE_FAILED;
+        map_add(m, filed, hash, entry);
+    } else if (pare_value_is_output(value) ||
+               encloses(pare_value_graph(entry->value), pare_value_graph(value))) {
+        return replace(m, value, entry->value);
+    } else if (!pare_value_is_output(entry->value)) {
+        return hoist(m, value, entry);
     }
-    if (twin)
-        return replace(m, value, twin);
-
-    map_add(m, filed, hash, value);
+    entry->value = value;
     return PARE_OK;
 }
 
