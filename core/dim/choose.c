@@ -101,6 +101,15 @@ static void collect_sizes(struct sizes *sizes, pare_dim dim)
     add_size(sizes, dim);
 }
 
+bool dim_is_broadcast_of(pare_dim whole, pare_dim size)
+{
+    struct sizes sizes = {.count = 0};
+    collect_sizes(&sizes, whole);
+    int count = sizes.count;
+    add_size(&sizes, size);
+    return sizes.count == count;
+}
+
 /* A broadcast gives `a` unless that is 1. So it always does when `b` is 1 whenever `a` is, as
  * with `n` and `min(n, 512)`. */
 static bool prevails(pare_dim a, pare_dim b)

@@ -20,4 +20,16 @@ int dim_depth(pare_dim dim);
 /* Like pare_dim_same, but an unknown dim is identical to another. */
 bool dim_identical(pare_dim a, pare_dim b);
 
+/* Learning. Dims that are worked out afterwards make use of it. */
+
+/* Allows learning about the symbol of an input's axis. Returns what is known of that size. */
+pare_dim dim_of_input_axis(pare_dim symbol);
+/* These take in what holds in every run, and return whether it was of use and is new. */
+bool dim_learn_equal(pare_dim a, pare_dim b);
+bool dim_learn_nonzero(pare_dim dim);
+/* Brings the bounds of all dims in line with what is learned. */
+void dim_pool_update_ranges(struct dim_pool *pool);
+/* After this, dims that were worked out with what had been learned must be worked out again. */
+void dim_pool_forget(struct dim_pool *pool);
+
 #endif

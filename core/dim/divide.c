@@ -110,8 +110,10 @@ pare_dim pare_dim_floor_div(pare_dim a, pare_dim b)
         cancel_common_factors(&a, &b);
 
     int64_t divisor;
-    if (!pare_dim_is_constant(b, &divisor))
-        return dim_of_operation(ATOM_QUOTIENT, a, b);
+    if (!pare_dim_is_constant(b, &divisor)) {
+        pare_dim learned = dim_learned_quotient(a, b);
+        return pare_dim_is_known(learned) ? learned : dim_of_operation(ATOM_QUOTIENT, a, b);
+    }
     if (divisor == 0 || divisor == INT64_MIN)
         return pare_dim_unknown();
     if (divisor == 1)

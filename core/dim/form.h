@@ -23,6 +23,14 @@ struct range {
 
 enum atom_kind { ATOM_NAMED, ATOM_AXIS, ATOM_QUOTIENT, ATOM_REMAINDER, ATOM_MIN, ATOM_BROADCAST };
 
+/* What has been learned of an atom; see learn.c. */
+struct lesson {
+    bool is_input; /* it is the symbol of an axis of one of the model's inputs */
+    bool is_positive;
+    pare_dim value;                    /* what it stands for, if that is known */
+    const struct atom *exact_quotient; /* one with no remainder, whose divisor starts with it */
+};
+
 struct atom {
     enum atom_kind kind;
     int depth;
@@ -32,6 +40,7 @@ struct atom {
     struct range range;
     int weight; /* how many atoms it takes to write this one out */
     struct dim_pool *pool;
+    struct lesson *lesson;
 };
 
 /* Its atoms are in the order of atom_compare; a power repeats one. */
@@ -42,6 +51,7 @@ struct term {
 };
 
 struct pare_expression {
+    struct pare_expression *next; /* the one that was interned after it */
     uint64_t hash;
     struct range range;
     int depth;
@@ -59,6 +69,7 @@ struct polynomial {
 
 /* pool.c */
 
+bool atom_is_symbol(const struct atom *atom);
 /* Total orders that depend on nothing but structure and names. */
 int atom_compare(const struct atom *a, const struct atom *b);
 int monomial_compare(const struct term *a, const struct term *b);
@@ -67,10 +78,22 @@ int dim_compare(pare_dim a, pare_dim b);
 pare_dim dim_of_polynomial(const struct polynomial *p);
 /* `key` is an interned atom, or one with its hash and range still to be filled in. */
 pare_dim dim_of_atom(const struct atom *key);
-/* The atom as it is, with no simplification. One of the operands is not constant. */
+/* The atom as it is, or what it is learned to be. One of the operands is not constant. */
 pare_dim dim_of_operation(enum atom_kind kind, pare_dim a, pare_dim b);
 /* The atom of a dim that is one atom plus a constant; else NULL. */
 const struct atom *dim_shifted_atom(pare_dim dim);
+
+/* choose.c */
+
+/* Whether `size` is one of the sizes that went into the broadcast `whole`. */
+bool dim_is_broadcast_of(pare_dim whole, pare_dim size);
+
+/* learn.c */
+
+/* The dim with each atom replaced by what it is learned to be. */
+pare_dim dim_as_learned(pare_dim dim);
+/* a / b as a multiple of another quotient, which is learned to be exact; else unknown. */
+pare_dim dim_learned_quotient(pare_dim a, pare_dim b);
 
 /* polynomial.c */
 

@@ -9,6 +9,8 @@ struct dim_pool {
     struct arena *arena;
     struct table atoms;
     struct table expressions;
+    struct pare_expression *oldest;
+    struct pare_expression *newest;
 };
 
 /* The terms of a polynomial that have atoms. */
@@ -36,6 +38,11 @@ void dim_pool_free(struct dim_pool *pool)
 static int compare_numbers(int64_t a, int64_t b)
 {
     return (a > b) - (a < b);
+}
+
+bool atom_is_symbol(const struct atom *atom)
+{
+    return atom->kind == ATOM_NAMED || atom->kind == ATOM_AXIS;
 }
 
 int atom_compare(const struct atom *a, const struct atom *b)
@@ -123,6 +130,13 @@ static bool remember(struct dim_pool *pool, struct table *table, uint64_t hash, 
     return false;
 }
 
+static void update_range(struct pare_expression *expression)
+{
+    struct polynomial p;
+    polynomial_of_dim(&p, (pare_dim){expression, 0});
+    expression->range = polynomial_range(&p);
+}
+
 static const struct pare_expression *intern_expression(struct term_list list)
 {
     struct dim_pool *pool = list.terms[0].atoms[0]->pool;
@@ -141,10 +155,10 @@ static const struct pare_expression *intern_expression(struct term_list list)
         return NULL;
     *expression = summary;
     memcpy(expression->terms, list.terms, bytes);
+    update_range(expression);
 
-    struct polynomial p;
-    polynomial_of_dim(&p, (pare_dim){expression, 0});
-    expression->range = polynomial_range(&p);
+    *(pool->newest ? &pool->newest->next : &pool->oldest) = expression;
+    pool->newest = expression;
     return expression;
 }
 
@@ -179,13 +193,15 @@ static const struct atom *intern_atom(const struct atom *key)
         return atom;
 
     const char *name = key->name ? arena_text(pool->arena, key->name) : NULL;
-    if (key->name && !name)
+    struct lesson *lesson = arena_alloc(pool->arena, sizeof *lesson);
+    if (!lesson || (key->name && !name))
         return NULL;
     atom = arena_copy(pool->arena, key, sizeof *key);
     if (!remember(pool, &pool->atoms, hash, atom))
         return NULL;
     atom->name = name;
     atom->hash = hash;
+    atom->lesson = lesson;
     atom->range = atom_range(atom);
     return atom;
 }
@@ -227,12 +243,13 @@ pare_dim dim_of_operation(enum atom_kind kind, pare_dim a, pare_dim b)
         return pare_dim_unknown();
 
     const struct pare_expression *symbolic = x->count > 0 ? x : y;
-    return dim_of_atom(&(struct atom){.kind = kind,
-                                      .depth = larger(x->depth, y->depth),
-                                      .a = a,
-                                      .b = b,
-                                      .weight = 1 + x->weight + y->weight,
-                                      .pool = symbolic->terms[0].atoms[0]->pool});
+    pare_dim dim = dim_of_atom(&(struct atom){.kind = kind,
+                                              .depth = larger(x->depth, y->depth),
+                                              .a = a,
+                                              .b = b,
+                                              .weight = 1 + x->weight + y->weight,
+                                              .pool = symbolic->terms[0].atoms[0]->pool});
+    return dim_as_learned(dim);
 }
 
 const struct atom *dim_shifted_atom(pare_dim dim)
@@ -247,4 +264,28 @@ const struct atom *dim_shifted_atom(pare_dim dim)
 int dim_depth(pare_dim dim)
 {
     return dim.private_expression ? dim.private_expression->depth : 0;
+}
+
+/* Each atom is interned as an expression of its own, after its operands and before any other
+ * expression that holds it. So one pass from the oldest meets everything in a good order. */
+static void visit_expressions(struct dim_pool *pool, bool forgets)
+{
+    for (struct pare_expression *next = pool->oldest; next; next = next->next) {
+        struct atom *atom = (struct atom *)dim_shifted_atom((pare_dim){next, 0});
+        if (atom && forgets)
+            *atom->lesson = (struct lesson){0};
+        if (atom)
+            atom->range = atom_range(atom);
+        update_range(next);
+    }
+}
+
+void dim_pool_update_ranges(struct dim_pool *pool)
+{
+    visit_expressions(pool, false);
+}
+
+void dim_pool_forget(struct dim_pool *pool)
+{
+    visit_expressions(pool, true);
 }

@@ -101,11 +101,6 @@ static struct range operation_range(enum atom_kind kind, struct range a, struct 
     }
 }
 
-static bool is_symbol(const struct atom *atom)
-{
-    return atom->kind == ATOM_NAMED || atom->kind == ATOM_AXIS;
-}
-
 struct range dim_range(pare_dim dim)
 {
     if (!dim.private_expression)
@@ -117,9 +112,12 @@ struct range dim_range(pare_dim dim)
 
 struct range atom_range(const struct atom *atom)
 {
-    if (is_symbol(atom))
-        return (struct range){0, PARE_MAX_SIZE};
-    return operation_range(atom->kind, dim_range(atom->a), dim_range(atom->b));
+    struct range range = {0, PARE_MAX_SIZE};
+    if (!atom_is_symbol(atom))
+        range = operation_range(atom->kind, dim_range(atom->a), dim_range(atom->b));
+    if (atom->lesson->is_positive)
+        range.low = larger(range.low, 1);
+    return range;
 }
 
 static struct range assumed_range(pare_dim dim, const struct assumption *given);
@@ -130,7 +128,7 @@ static struct range assumed_atom_range(const struct atom *atom, const struct ass
         return atom->range;
     if (atom == given->atom)
         return point(given->number);
-    if (is_symbol(atom))
+    if (atom_is_symbol(atom))
         return (struct range){0, given->largest_size};
     return operation_range(atom->kind, assumed_range(atom->a, given),
                            assumed_range(atom->b, given));

@@ -164,6 +164,8 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     if (!before)
         return model_no_memory(model);
 
+    /* A stage goes by what the model proves as it finds it, as a second run would. */
+    engine->inferrer.all_is_stale |= engine->inferrer.has_learned;
     check_opsets(&engine->sweeper.match);
     for (size_t i = 0; i < count; i++)
         check_spelling(&engine->sweeper.match, passes[i]);

@@ -72,6 +72,7 @@ struct pare_value {
     bool name_is_new : 1;     /* the name is a proposal that may be taken */
     bool has_plain_name : 1;  /* a new constant that no name has been proposed for */
     bool redeclared : 1;      /* `declared` is no longer what the origin says */
+    bool is_unproved : 1;     /* what is known of it rests on a stored shape or a dim's name */
     bool may_be_omitted : 1;  /* a function input that some call leaves out */
     bool omitted_by_call : 1; /* left out by the call that is being inferred */
 
@@ -155,6 +156,7 @@ struct pare_node {
     bool reads_omitted : 1; /* an input is one that some call leaves out */
     bool has_new_form : 1;  /* as the last inference found */
     bool has_warned : 1;
+    bool calls_failure : 1; /* a node of its function cannot run on these arguments */
 
     /* Each of these is set by one step of a rewrite, which clears it again. */
     bool is_leaving : 1; /* validation and growth: the rewrite takes it away */

@@ -67,8 +67,8 @@ void store_facts(pare_value *value, const struct facts *facts)
     pare_graph *graph = value->graph;
     const pare_type *type = confine_type(graph->model, facts->type, graph->depth, value);
     const struct contents *contents = confine_contents(value, facts);
-    bool is_same =
-        type == value->type && contents == value->contents && facts->constant == value->computed;
+    bool is_same = type == value->type && contents == value->contents &&
+                   facts->constant == value->computed && facts->is_unproved == value->is_unproved;
     /* A sequence's type does not hold its length, which rules read from the nodes that made it. */
     if (is_same && pare_type_kind(type) != PARE_KIND_SEQUENCE)
         return;
@@ -76,6 +76,7 @@ void store_facts(pare_value *value, const struct facts *facts)
     value->type = type;
     value->contents = contents;
     value->computed = facts->constant;
+    value->is_unproved = facts->is_unproved;
     for (const pare_use *use = value->uses; use; use = use->next)
         mark_stale(use->node ? use->node : graph->owner);
 }
@@ -93,7 +94,17 @@ struct facts facts_of(const pare_value *value)
         .constant = pare_value_constant(value),
         .contents = contents ? contents->items : NULL,
         .count = contents ? (size_t)contents->count : 0,
+        .is_unproved = value && value->is_unproved,
     };
+}
+
+bool reads_unproved(const pare_node *node)
+{
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i].value && node->inputs[i].value->is_unproved)
+            return true;
+    }
+    return false;
 }
 
 /* The type with only its constant dims, or with none and no rank. */
@@ -181,20 +192,27 @@ static bool take_name(pare_model *model, struct table *taken, const char *name)
 }
 
 /* A name that is not trusted still serves as the symbol of the first axis that bears it. */
-static const pare_type *input_type(const struct inferrer *inferrer, const pare_value *input,
-                                   struct table *taken)
+static struct facts input_facts(const struct inferrer *inferrer, const pare_value *input,
+                                struct table *taken)
 {
-    const pare_type *type = trusted_declaration(inferrer, input);
-    if (pare_type_kind(type) != PARE_KIND_TENSOR)
-        return type;
+    pare_model *model = inferrer->model;
+    struct facts facts = {.type = trusted_declaration(inferrer, input)};
+    if (pare_type_kind(facts.type) != PARE_KIND_TENSOR)
+        return facts;
 
     pare_dim dims[PARE_MAX_RANK];
-    for (int axis = 0; axis < type->rank; axis++) {
-        pare_dim declared = input->declared->dims[axis];
-        const char *name = pare_dim_name(declared);
-        dims[axis] = name && take_name(inferrer->model, taken, name) ? declared : type->dims[axis];
+    for (int axis = 0; axis < facts.type->rank; axis++) {
+        pare_dim dim = input->declared->dims[axis];
+        const char *name = pare_dim_name(dim);
+        bool is_taken = name && !take_name(model, taken, name);
+        if (!pare_dim_is_known(dim) || (is_taken && inferrer->distinct_dims))
+            dim = dim_of_axis(model->dims, input->id, axis, 0);
+        else if (is_taken)
+            facts.is_unproved = true;
+        dims[axis] = dim_of_input_axis(dim);
     }
-    return pare_tensor_type(inferrer->model, type->dtype, type->rank, dims);
+    facts.type = pare_tensor_type(model, facts.type->dtype, facts.type->rank, dims);
+    return facts;
 }
 
 void store_input_types(const struct inferrer *inferrer)
@@ -202,8 +220,10 @@ void store_input_types(const struct inferrer *inferrer)
     const pare_graph *graph = inferrer->model->graph;
     struct table taken = {0};
     for (size_t i = 0; i < graph->input_count; i++) {
-        if (!pare_value_constant(graph->inputs[i]))
-            store_type(graph->inputs[i], input_type(inferrer, graph->inputs[i], &taken));
+        if (pare_value_constant(graph->inputs[i]))
+            continue;
+        struct facts facts = input_facts(inferrer, graph->inputs[i], &taken);
+        store_facts(graph->inputs[i], &facts);
     }
     table_free(&taken);
 }

@@ -10,6 +10,7 @@ struct facts {
     const pare_tensor *constant;
     const pare_dim *contents;
     size_t count;
+    bool is_unproved;
 };
 
 struct pare_inference {
@@ -29,6 +30,8 @@ void store_type(pare_value *value, const pare_type *type);
  * Where it gives no shape, the second has the one that PARE_ELEMENTWISE implies. */
 const pare_type *declared_element_type(const pare_value *value);
 const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare_value *value);
+/* Whether what is known of an input rests on a stored shape or a dim's name. */
+bool reads_unproved(const pare_node *node);
 /* Gives the main graph's inputs their types. */
 void store_input_types(const struct inferrer *inferrer);
 

@@ -2,12 +2,17 @@
  *
  * A node is stale when it is new, or an input or what is known of one has changed. Inferring
  * the stale nodes in order gives what inferring all of them afresh would.
+ *
+ * Rules also say what a node of the main graph requires of sizes. That holds in every run, and
+ * goes on holding when the node is rewritten away, as a rewrite keeps the runs that succeed. It is
+ * forgotten when all is stale, for then the model may have been given another meaning.
  */
 #include "operator/facts.h"
 
 enum {
     DEEPEST_INFERENCE = 2 * MAX_NESTING, /* bodies within bodies, through calls */
-    NODES_PER_CALL = 100000              /* calls within calls could take exponential time */
+    NODES_PER_CALL = 100000,             /* calls within calls could take exponential time */
+    MOST_LESSONS = 12 /* how often in a row all is inferred again with what was learned */
 };
 
 static void infer_nodes(struct inferrer *inferrer, pare_graph *graph, bool even_fresh_ones)
@@ -20,19 +25,34 @@ static void infer_nodes(struct inferrer *inferrer, pare_graph *graph, bool even_
     inferrer->inference_depth--;
 }
 
+static bool gives_unproved(const pare_graph *graph)
+{
+    for (size_t i = 0; i < graph->output_count; i++) {
+        if (graph->outputs[i].value && graph->outputs[i].value->is_unproved)
+            return true;
+    }
+    return false;
+}
+
 void infer_graph(struct inferrer *inferrer, pare_graph *graph, const pare_type *const *types)
 {
+    /* The inputs of a body come from its owner's, and from its own outputs. */
+    bool is_unproved = graph->owner && (reads_unproved(graph->owner) || gives_unproved(graph));
     for (size_t i = 0; i < graph->input_count; i++) {
         pare_value *input = graph->inputs[i];
         const pare_tensor *constant = pare_value_constant(input);
         input->omitted_by_call = false;
+        struct facts facts = {.is_unproved = is_unproved};
         if (constant && input->is_initializer)
-            store_type(input, type_of_tensor(inferrer->model, constant));
+            facts.type = type_of_tensor(inferrer->model, constant);
         else
-            store_type(input, types && types[i] ? types[i] : declared_element_type(input));
+            facts.type = types && types[i] ? types[i] : declared_element_type(input);
+        store_facts(input, &facts);
     }
     infer_nodes(inferrer, graph, true);
     graph->is_inferred = true;
+    if (graph->owner && graph->input_count > 0 && !is_unproved && gives_unproved(graph))
+        infer_graph(inferrer, graph, types);
 }
 
 static void infer_call(pare_inference *c, pare_graph *body)
@@ -56,6 +76,7 @@ static void infer_call(pare_inference *c, pare_graph *body)
     inferrer->call_depth++;
     infer_nodes(inferrer, body, true);
     inferrer->call_depth--;
+    c->node->calls_failure = graph_must_fail(body);
     body->function->call = NULL;
     for (size_t i = 0; i < body->input_count; i++)
         body->inputs[i]->omitted_by_call = false;
@@ -112,13 +133,15 @@ static void store_output(const struct inferrer *inferrer, pare_value *value, str
 {
     const pare_type *type = facts.type;
     bool lacks_dtype = pare_type_kind(type) == PARE_KIND_TENSOR && type->dtype == PARE_UNDEFINED;
-    if (!has_rule)
+    if (!has_rule) {
         facts.type = trusted_declaration(inferrer, value);
-    else if (!type)
+        facts.is_unproved = facts.type != declared_element_type(value);
+    } else if (!type) {
         facts.type = declared_element_type(value);
-    else if (lacks_dtype && pare_type_kind(credible_declaration(value)) == PARE_KIND_TENSOR)
+    } else if (lacks_dtype && pare_type_kind(credible_declaration(value)) == PARE_KIND_TENSOR) {
         facts.type =
             pare_tensor_type(inferrer->model, value->declared->dtype, type->rank, type->dims);
+    }
     store_facts(value, &facts);
 }
 
@@ -138,16 +161,20 @@ void infer_node(struct inferrer *inferrer, pare_node *node)
 
     inferrer->open_inferences++;
     node->contradiction = NULL;
+    node->calls_failure = false;
     node->has_new_form = false;
     bool has_rule = run_rule(&c);
     node->has_new_form = test_form(node);
+    bool is_unproved = reads_unproved(node);
     for (size_t i = 0; i < node->subgraph_count; i++) {
         pare_graph *subgraph = pare_node_subgraph(node, i);
         if (!subgraph->is_inferred || node->contradiction)
             infer_graph(inferrer, subgraph, NULL);
+        is_unproved |= gives_unproved(subgraph);
     }
     for (size_t i = 0; i < node->output_count; i++) {
         struct facts facts = node->contradiction ? (struct facts){0} : c.outputs[i];
+        facts.is_unproved = is_unproved;
         if (node->outputs[i])
             store_output(inferrer, node->outputs[i], facts, has_rule);
     }
@@ -181,11 +208,21 @@ static void forget_calls(pare_model *model)
     model_find_omissions(model);
 }
 
+static void infer_with_news(struct inferrer *inferrer)
+{
+    inferrer->has_news = false;
+    dim_pool_update_ranges(inferrer->model->dims);
+    store_input_types(inferrer);
+    infer_nodes(inferrer, inferrer->model->graph, true);
+}
+
 static void infer_main_graph(struct inferrer *inferrer)
 {
-    pare_graph *graph = inferrer->model->graph;
     bool is_stale = inferrer->all_is_stale || inferrer->calls_are_stale;
     if (inferrer->all_is_stale) {
+        dim_pool_forget(inferrer->model->dims);
+        inferrer->has_learned = false;
+        inferrer->has_news = false;
         pare_walk_model(inferrer->model, type_initializers, NULL);
         store_input_types(inferrer);
     }
@@ -194,7 +231,9 @@ static void infer_main_graph(struct inferrer *inferrer)
 
     inferrer->all_is_stale = false;
     inferrer->calls_are_stale = false;
-    infer_nodes(inferrer, graph, is_stale);
+    infer_nodes(inferrer, inferrer->model->graph, is_stale);
+    for (int i = 0; i < MOST_LESSONS && inferrer->has_news; i++)
+        infer_with_news(inferrer);
 }
 
 void infer_body(struct inferrer *inferrer, pare_graph *body)

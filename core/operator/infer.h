@@ -12,6 +12,9 @@ struct inferrer {
 
     bool all_is_stale;
     bool calls_are_stale;
+    bool has_learned;   /* something about the sizes of the inputs, since all was last stale */
+    bool has_news;      /* and has not yet inferred everything with it */
+    bool is_supposing;  /* what is inferred need not hold, so nothing is learned from it */
     struct arena facts; /* until the outermost inference ends */
     int open_inferences;
     int inference_depth;
@@ -24,6 +27,13 @@ struct inferrer {
 void mark_stale(pare_node *node);
 /* What the file says of a value, unless that need not hold. */
 const pare_type *credible_declaration(const pare_value *value);
+
+/* failure.c */
+
+/* Whether one of the graph's own nodes is proved to fail. */
+bool graph_must_fail(const pare_graph *graph);
+/* Whether a node after the body's owner would fail, if the owner gave the body's outputs. */
+bool results_must_fail(struct inferrer *inferrer, const pare_graph *body, struct arena *scratch);
 
 /* infer.c */
 

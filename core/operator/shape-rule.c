@@ -75,6 +75,31 @@ pare_status pare_infer_body(pare_inference *c, pare_graph *body, const pare_type
     return model_status(c->inferrer->model, NULL);
 }
 
+/* Only the nodes of the main graph are sure to run. With trusted names, nothing is learned, as
+ * one misleading name would spread to sizes that it has no part in. */
+static bool can_learn(const pare_inference *c)
+{
+    const struct inferrer *inferrer = c->inferrer;
+    return c->node->graph == inferrer->model->graph && !c->node->draft && inferrer->distinct_dims &&
+           !inferrer->is_supposing && !reads_unproved(c->node);
+}
+
+static void note_lesson(struct inferrer *inferrer, bool is_news)
+{
+    inferrer->has_learned |= is_news;
+    inferrer->has_news |= is_news;
+}
+
+void pare_require_equal(pare_inference *c, pare_dim a, pare_dim b)
+{
+    note_lesson(c->inferrer, can_learn(c) && dim_learn_equal(a, b));
+}
+
+void pare_require_nonzero(pare_inference *c, pare_dim dim)
+{
+    note_lesson(c->inferrer, can_learn(c) && dim_learn_nonzero(dim));
+}
+
 pare_status pare_contradiction(pare_inference *c, const char *format, ...)
 {
     va_list arguments;

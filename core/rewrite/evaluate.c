@@ -1,4 +1,4 @@
-/* Running the evaluator of a node whose inputs are constant. */
+/* Working out ahead of a run what a node gives, or that a subgraph fails. */
 #include "rewrite/transaction.h"
 
 pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
@@ -26,4 +26,12 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
             status = pare_reject(m, "the output \"%s\" cannot be computed", node->outputs[i]->name);
     }
     return status;
+}
+
+bool pare_body_must_fail(pare_match *m, const pare_graph *body)
+{
+    if (!body || !body->owner || body->owner->is_stale || body->owner->is_removed)
+        return false;
+    return graph_must_fail(body) ||
+           (body->input_count == 0 && results_must_fail(m->inferrer, body, &m->scratch));
 }

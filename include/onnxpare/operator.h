@@ -113,6 +113,12 @@ PARE_API pare_status pare_infer_body(pare_inference *c, pare_graph *body,
  * Returns PARE_REJECTED. */
 PARE_API pare_status pare_contradiction(pare_inference *c, const char *format, ...)
     PARE_PRINTF(2, 3);
+#if PARE_ABI_VERSION >= 2
+/* The node fails in every runtime unless this holds, even when its operands are empty. From a
+ * node that always runs, inference learns how the sizes of the model's inputs are related. */
+PARE_API void pare_require_equal(pare_inference *c, pare_dim a, pare_dim b);
+PARE_API void pare_require_nonzero(pare_inference *c, pare_dim dim);
+#endif
 
 /* Evaluators. One computes a node whose inputs are all constant, and stores a tensor in
  * `results` for each output that the node has. It returns pare_reject when the result is not
@@ -141,6 +147,12 @@ PARE_API uint64_t pare_node_dtypes(const pare_node *node);
 #endif
 /* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
 PARE_API pare_truth pare_node_is_random(const pare_node *node);
+#if PARE_ABI_VERSION >= 2
+/* Whether a run that takes this subgraph is proved to fail, with no stored shape and no dim's
+ * name. One of its own nodes cannot run; or it has no inputs, and a later node of the owner's
+ * graph could not, if the owner's outputs were the subgraph's. */
+PARE_API bool pare_body_must_fail(pare_match *m, const pare_graph *body);
+#endif
 
 #if PARE_ABI_VERSION >= 2
 /* The target: the runtime that the result is for. No rewrite can add an operator that it lacks.

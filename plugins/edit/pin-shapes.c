@@ -1,10 +1,12 @@
 /* x: float[batch, 3, height, width] -> x: float[1, 3, 224, 224]
  *
  * The first rewrite pins the inputs and withdraws what the file says of other values' sizes,
- * which may no longer hold. The second writes what inference then proves into the outputs.
+ * which may no longer hold. A branch that cannot run at the new sizes goes. The last rewrite
+ * writes what inference then proves into the outputs of the model and of its branches.
  */
 #include "support/arguments/argument.h"
 #include "support/arguments/suggestions.h"
+#include "support/graph/failure.h"
 #include "support/graph/walk.h"
 
 #include <string.h>
@@ -242,21 +244,14 @@ static const pare_type *with_proved_sizes(pare_model *model, const pare_value *o
     return pare_tensor_type(model, pare_type_dtype(declared), rank, dims);
 }
 
-/* In the main graph, a known operator is opaque for its form, or as its operands contradict it. */
-static const pare_node *first_misfit(const pare_graph *graph)
-{
-    for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
-        if (pare_node_is_defined(node) && pare_node_is_opaque(node) &&
-            !pare_node_has_new_form(node))
-            return node;
-    }
-    return NULL;
-}
-
 static pare_status size_outputs(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    const pare_node *misfit = first_misfit(graph);
+    bool is_main = graph == pare_model_graph(pare_match_model(m));
+    if (!is_main && !pare_node_is(pare_graph_owner(graph), "If"))
+        return PARE_OK;
+
+    const pare_node *misfit = is_main ? first_misfit(graph) : NULL;
     if (misfit)
         return pare_fail(m, "with these input shapes, %s \"%s\" cannot run", pare_node_op(misfit),
                          pare_node_label(misfit));
@@ -265,7 +260,8 @@ static pare_status size_outputs(pare_match *m, pare_graph *graph, void *data)
     for (size_t i = 0; i < pare_graph_output_count(graph); i++) {
         pare_value *output = pare_graph_output(graph, i);
         const pare_type *type = with_proved_sizes(pare_match_model(m), output);
-        if (pare_value_is_input(output) || type == pare_value_declared_type(output))
+        if (pare_value_is_input(output) || pare_value_graph(output) != graph ||
+            type == pare_value_declared_type(output))
             continue;
         pare_declare(m, output, type);
         has_changed = true;
@@ -281,7 +277,8 @@ static pare_status init(pare_registry *r)
     pare_add_option(r, "dim", PARE_OPTION_LIST, NULL,
                     "A named dim of the inputs and its size, as in batch=1");
     pare_add_model_pass(r, pin_inputs, NULL);
-    return pare_add_model_pass(r, size_outputs, NULL);
+    pare_add_node_rule(r, "If", drop_failing_branch, NULL);
+    return pare_add_graph_pass(r, size_outputs, NULL);
 }
 
 PARE_PLUGIN("pin-shapes", "Give the inputs fixed sizes", init);

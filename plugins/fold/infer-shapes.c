@@ -3,9 +3,11 @@
  * The model's inputs keep their declarations, and so do the outputs of nodes that nothing can
  * infer. The model's outputs keep the names that their author gave their dims.
  *
- * ONNX Runtime reuses one value's buffer for another whose dims have the same names, and exports
- * misuse names: CLIP calls both its text and its image batch `batch`. So values that are computed
- * from different inputs never get the same list of names.
+ * The dims of other values are numbers or have no name, as tract refuses a name once it is given
+ * the size. But ONNX Runtime hands the inputs' names on to unnamed dims, and reuses one value's
+ * buffer for another whose dims have the same names. So where an input's name may mislead, dims get
+ * placeholders, which tract ignores. Values that are computed from different inputs never get the
+ * same list of names. The option `dim-names` asks for telling names everywhere.
  */
 #include "fold/shapes/dim-names.h"
 #include "support/graph/dependence.h"
@@ -13,8 +15,11 @@
 struct writer {
     pare_match *m;
     struct dim_names names;
+    struct dim_names placeholders;
     struct map shapes;            /* of struct shared_shape */
     struct dependence dependence; /* on the dynamic inputs */
+    bool names_all_dims;
+    bool has_misleading_names; /* one name of the inputs may stand for several sizes */
     bool has_changes;
 };
 
@@ -41,7 +46,11 @@ static bool rests_on_declaration(const pare_value *value)
 
 static void reserve(struct writer *w, const pare_value *value)
 {
-    dim_names_reserve(&w->names, pare_value_declared_type(value), pare_value_type(value));
+    const pare_type *declared = pare_value_declared_type(value);
+    bool is_clear = dim_names_reserve(&w->names, declared, pare_value_type(value));
+    dim_names_reserve(&w->placeholders, declared, NULL);
+    if (!is_clear && pare_value_is_input(value) && !pare_graph_owner(pare_value_graph(value)))
+        w->has_misleading_names = true;
 }
 
 static pare_status reserve_names(pare_graph *graph, void *data)
@@ -86,13 +95,26 @@ static uint64_t variant_of(struct writer *w, const pare_value *value)
     return 0;
 }
 
+static pare_dim spell_dim(struct writer *w, const pare_value *value, pare_dim dim, uint64_t variant)
+{
+    bool is_output = pare_value_is_output(value);
+    if (is_output && pare_graph_owner(pare_value_graph(value)))
+        return pare_dim_is_constant(dim, NULL) ? dim : pare_dim_unknown();
+    if (w->names_all_dims || is_output || pare_dim_is_constant(dim, NULL))
+        return dim_names_spell(&w->names, dim, variant);
+    if (variant != 0 || (w->has_misleading_names && !pare_dim_name(dim)))
+        return dim_names_spell(&w->placeholders, dim, variant);
+    return pare_dim_unknown();
+}
+
 /* NULL for a type that a file cannot hold. */
-static const pare_type *spell(struct writer *w, const pare_type *type, uint64_t variant)
+static const pare_type *spell(struct writer *w, const pare_value *value, const pare_type *type,
+                              uint64_t variant)
 {
     pare_model *model = pare_match_model(w->m);
     pare_kind kind = pare_type_kind(type);
     if (kind == PARE_KIND_SEQUENCE || kind == PARE_KIND_OPTIONAL) {
-        const pare_type *element = spell(w, pare_type_element(type), 0);
+        const pare_type *element = spell(w, value, pare_type_element(type), 0);
         if (!element)
             return NULL;
         return (kind == PARE_KIND_SEQUENCE ? pare_sequence_type : pare_optional_type)(model,
@@ -103,18 +125,19 @@ static const pare_type *spell(struct writer *w, const pare_type *type, uint64_t 
 
     pare_dim dims[PARE_MAX_RANK];
     for (int i = 0; i < pare_type_rank(type); i++)
-        dims[i] = dim_names_spell(&w->names, pare_type_dims(type)[i], variant);
+        dims[i] = spell_dim(w, value, pare_type_dims(type)[i], variant);
     return pare_tensor_type(model, pare_type_dtype(type), pare_type_rank(type), dims);
 }
 
 /* An author's constant stays only while nothing better is known. */
-static pare_dim output_dim(struct writer *w, pare_dim declared, pare_dim inferred)
+static pare_dim output_dim(struct writer *w, const pare_value *value, pare_dim declared,
+                           pare_dim inferred)
 {
     if (pare_dim_is_constant(inferred, NULL))
         return inferred;
     if (pare_dim_name(declared) || (pare_dim_is_known(declared) && !dim_has_text(inferred)))
         return declared;
-    return dim_names_spell(&w->names, inferred, 0);
+    return spell_dim(w, value, inferred, 0);
 }
 
 static const pare_type *output_type(struct writer *w, const pare_value *value)
@@ -122,13 +145,13 @@ static const pare_type *output_type(struct writer *w, const pare_value *value)
     const pare_type *declared = pare_value_declared_type(value);
     int rank = pare_value_rank(value);
     if (rank < 0 || pare_value_dtype(value) == PARE_UNDEFINED)
-        return declared ? declared : spell(w, pare_value_type(value), 0);
+        return declared ? declared : spell(w, value, pare_value_type(value), 0);
     if (rank != pare_type_rank(declared))
-        return spell(w, pare_value_type(value), 0);
+        return spell(w, value, pare_value_type(value), 0);
 
     pare_dim dims[PARE_MAX_RANK];
     for (int i = 0; i < rank; i++)
-        dims[i] = output_dim(w, pare_type_dims(declared)[i], pare_value_dim(value, i));
+        dims[i] = output_dim(w, value, pare_type_dims(declared)[i], pare_value_dim(value, i));
     return pare_tensor_type(pare_match_model(w->m), pare_value_dtype(value), rank, dims);
 }
 
@@ -154,9 +177,10 @@ static const pare_type *best_declaration(struct writer *w, const pare_value *val
     if (rests_on_declaration(value))
         return declared;
     if (!pare_value_is_output(value))
-        return spell(w, pare_value_type(value), variant_of(w, value));
+        return spell(w, value, pare_value_type(value), variant_of(w, value));
     /* What a body declares shapes the results of a loop that runs no iteration. */
-    if (pare_graph_owner(pare_value_graph(value)) && !is_refuted(value))
+    const pare_node *owner = pare_graph_owner(pare_value_graph(value));
+    if (owner && !pare_node_is(owner, "If") && !is_refuted(value))
         return declared;
     return output_type(w, value);
 }
@@ -212,12 +236,16 @@ static void write_graph(struct writer *w, pare_graph *graph)
 static pare_status write_shapes(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct writer w = {.m = m, .names = {.m = m}, .dependence = {.m = m}};
+    struct writer w = {.m = m,
+                       .names = {.m = m},
+                       .placeholders = {.m = m, .are_placeholders = true},
+                       .dependence = {.m = m}};
     for (size_t i = 0; i < pare_graph_input_count(graph); i++) {
         const pare_value *input = pare_graph_input(graph, i);
         if (is_dynamic(pare_value_type(input)))
             dependence_add_input(&w.dependence, input);
     }
+    w.names_all_dims = pare_option_flag(pare_match_options(m), "dim-names");
     pare_walk_graph(graph, reserve_names, &w);
     write_graph(&w, graph);
     return w.has_changes ? pare_commit(m) : PARE_OK;
@@ -226,6 +254,8 @@ static pare_status write_shapes(pare_match *m, pare_graph *graph, void *data)
 static pare_status init(pare_registry *r)
 {
     pare_set_stage(r, "finish");
+    pare_add_option(r, "dim-names", PARE_OPTION_FLAG, "no",
+                    "Name the dynamic dims of inner values too; tract refuses those");
     return pare_add_model_pass(r, write_shapes, NULL);
 }
 

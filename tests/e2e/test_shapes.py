@@ -8,7 +8,8 @@ from onnx import numpy_helper
 import facts
 import judge
 
-ALONE = "--pipeline", "none", "--enable", "infer-shapes", "--trust-dim-names"
+NAMED = "--set", "infer-shapes.dim-names=yes"
+ALONE = "--pipeline", "none", "--enable", "infer-shapes", "--trust-dim-names", *NAMED
 SIZES = [{"n": 4, "m": 3}, {"n": 1, "m": 5}, {"n": 0, "m": 1}]
 HEADER = '<ir_version: 10, opset_import: ["" : 23, "com.microsoft" : 1, "local" : 1]>\n'
 IN_FUNCTION = '<domain: "local", opset_import: ["" : 23, "local" : 1]>\n'
@@ -146,14 +147,15 @@ def test_an_unknown_operator_has_the_shape_that_the_file_declares(optimize):
     [
         ("Add(x, w)", "sizes 3 and 4 do not broadcast"),
         ("MatMul(x, w)", "inner sizes"),
-        ("Concat<axis = 0>(x, w)", "differ on axis 1"),
+        ("Concat<axis = 0>(w, one)", "differ on axis 1"),
         ("Reshape(w, five)", "number of elements"),
         ("Gather<axis = 2>(x, five)", "has no axis 2"),
     ],
 )
 def test_a_contradiction_is_a_warning_and_leaves_the_value_unknown(source, target, node, reason):
     text = f"""g (float[n, 3] x, float[2, 4] w) => (float[?, ?] y, float[?, ?] z)
-        <int64[1] five = {{5}}> {{ [culprit] t = {node} y = Neg(t) z = Neg(x) }}"""
+        <int64[1] five = {{5}}, float[1, 1] one = {{1}}>
+        {{ [culprit] t = {node} y = Neg(t) z = Neg(x) }}"""
     warning = judge.run(judge.save(text, source), target, "-q").stderr
     assert "culprit" in warning and reason in warning
     assert declared(onnx.load(target).graph) == {"y": [None, None], "z": ["n", 3]}
@@ -426,3 +428,4 @@ def test_values_of_different_inputs_share_no_dim_names(optimize, count):
 
     names = {value.type.tensor_type.shape.dim[0].dim_param for value in model.graph.value_info}
     assert len(names) == count
+    assert all(name.startswith("unk__") for name in names - {""})

@@ -83,6 +83,7 @@ class Builder(random.Random):
         self.scopes = [Scope()]
         self.inputs, self.functions = [], []
         self.values = {}
+        self.has_misleading_names = False
         self.feeds = [{} for _ in range(RUNS)]
         self.runs = set(range(RUNS))  # on which the model is valid, and the promise holds
         self.counter = itertools.count()

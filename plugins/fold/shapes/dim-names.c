@@ -50,9 +50,10 @@ static bool claim(struct dim_names *names, const struct naming *wanted)
     return true;
 }
 
-void dim_names_reserve(struct dim_names *names, const pare_type *declared,
+bool dim_names_reserve(struct dim_names *names, const pare_type *declared,
                        const pare_type *inferred)
 {
+    bool is_clear = true;
     for (; declared; declared = pare_type_element(declared)) {
         int rank = pare_type_rank(declared);
         for (int i = 0; i < rank; i++) {
@@ -60,10 +61,11 @@ void dim_names_reserve(struct dim_names *names, const pare_type *declared,
             if (pare_type_rank(inferred) == rank)
                 naming.dim = pare_type_dims(inferred)[i];
             if (pare_dim_name(naming.name))
-                claim(names, &naming);
+                is_clear &= claim(names, &naming) && pare_dim_is_known(naming.dim);
         }
         inferred = pare_type_element(inferred);
     }
+    return is_clear;
 }
 
 bool dim_has_text(pare_dim dim)
@@ -84,14 +86,16 @@ pare_dim dim_names_spell(struct dim_names *names, pare_dim dim, uint64_t variant
         naming.name = dim;
     else if (pare_dim_format(dim, text, sizeof text))
         naming.name = pare_dim_named(model, text);
-    if (variant == 0 && pare_dim_is_known(naming.name) && claim(names, &naming))
+    bool may_tell = variant == 0 && !names->are_placeholders;
+    if (may_tell && pare_dim_is_known(naming.name) && claim(names, &naming))
         return naming.name;
 
     const struct naming *alias = map_find(&names->aliases, hash_of_dim(&naming), has_dim, &naming);
     if (alias)
         return alias->name;
     do {
-        snprintf(text, sizeof text, "size_%zu", names->next_number++);
+        snprintf(text, sizeof text, "%s%zu", names->are_placeholders ? "unk__" : "size_",
+                 names->next_number++);
         naming.name = pare_dim_named(model, text);
     } while (!claim(names, &naming));
     return naming.name;

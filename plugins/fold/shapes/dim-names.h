@@ -8,16 +8,18 @@
 
 #include "support/graph/map.h"
 
-/* Starts as zeros but for `m`, and lasts until the callback returns. */
+/* Starts as zeros but for the first two members, and lasts until the callback returns. */
 struct dim_names {
     pare_match *m;
-    struct map owners;  /* what each name stands for */
-    struct map aliases; /* the names of dims that cannot go by their own text */
+    bool are_placeholders; /* every name is `unk__` and a number, as ONNX calls an unknown size */
+    struct map owners;     /* what each name stands for */
+    struct map aliases;    /* the names of dims that cannot go by their own text */
     size_t next_number;
 };
 
-/* Keeps the names in a declaration that stays from being given to other dims. */
-void dim_names_reserve(struct dim_names *names, const pare_type *declared,
+/* Keeps the names in a declaration that stays from being given to other dims. False when
+ * one of them may also stand for another size. */
+bool dim_names_reserve(struct dim_names *names, const pare_type *declared,
                        const pare_type *inferred);
 /* The dim as a file can hold it: a constant, a name such as "past + seq", or a numbered one.
  * Each `variant` but 0 gives the dim another name. */

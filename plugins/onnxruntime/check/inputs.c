@@ -2,10 +2,8 @@
 
 #include "support/arguments/npy.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { SEQUENCE_LENGTH = 3, MAP_SIZE = 3 };
 
@@ -33,25 +31,6 @@ static struct input describe_input(const pare_value *value, const pare_model *op
     return input;
 }
 
-static const void *read_file(struct pool *pool, const char *path, size_t *size,
-                             struct problem *problem)
-{
-    struct stat status;
-    FILE *file = fopen(path, "rb");
-    void *bytes = NULL;
-    if (file && fstat(fileno(file), &status) == 0)
-        bytes = pool_alloc(pool, (size_t)status.st_size + 1, 1);
-    if (bytes)
-        *size = fread(bytes, 1, (size_t)status.st_size, file);
-    if (!bytes || ferror(file)) {
-        problem_set(problem, "%s: %s", path, strerror(errno));
-        bytes = NULL;
-    }
-    if (file)
-        fclose(file);
-    return bytes;
-}
-
 /* Floats may be rounded, but an integer must keep its value. */
 static bool check_range(const struct array *stored, const struct array *given, const char *path,
                         struct problem *problem)
@@ -64,33 +43,34 @@ static bool check_range(const struct array *stored, const struct array *given, c
     return true;
 }
 
-static bool read_array(struct pool *pool, const char *path, struct input *input,
-                       struct shape_argument *shape, struct problem *problem)
+static bool take_array(struct pool *pool, const char *path, const struct npy *npy,
+                       struct input *input, struct shape_argument *shape, struct problem *problem)
 {
-    size_t size = 0;
-    struct npy npy;
-    const void *bytes = read_file(pool, path, &size, problem);
-    if (!bytes)
-        return false;
-    const char *fault = npy_parse(bytes, size, &npy);
-    if (fault)
-        return problem_set(problem, "%s: %s", path, fault);
-
     pare_dtype dtype = pare_type_dtype(input->tensor);
     if (!pare_dtype_is_ordinary(dtype) ||
-        (pare_dtype_is_float(npy.dtype) && !pare_dtype_is_float(dtype)))
+        (pare_dtype_is_float(npy->dtype) && !pare_dtype_is_float(dtype)))
         return problem_set(problem, "%s holds %s, but the input is %s", path,
-                           pare_dtype_name(npy.dtype), pare_dtype_name(dtype));
+                           pare_dtype_name(npy->dtype), pare_dtype_name(dtype));
 
-    struct array *array = array_new(pool, npy.dtype, npy.rank, npy.dims);
+    struct array *array = array_new(pool, npy->dtype, npy->rank, npy->dims);
     if (array)
-        npy_copy(&npy, array->data);
+        npy_copy(npy, array->data);
     input->given = array_as(pool, array, dtype);
-    shape->rank = npy.rank;
-    memcpy(shape->sizes, npy.dims, sizeof npy.dims);
+    shape->rank = npy->rank;
+    memcpy(shape->sizes, npy->dims, sizeof npy->dims);
     if (!input->given)
         return problem_set(problem, "out of memory");
     return check_range(array, input->given, path, problem);
+}
+
+static bool read_array(struct pool *pool, const char *path, struct input *input,
+                       struct shape_argument *shape, struct problem *problem)
+{
+    struct npy npy;
+    void *bytes = npy_load(path, &npy, problem);
+    bool is_read = bytes && take_array(pool, path, &npy, input, shape, problem);
+    free(bytes);
+    return is_read;
 }
 
 static bool names_a_file(const char *text)

@@ -1,44 +1,63 @@
 /* Concat and Split, which join and part tensors along one axis. */
 #include "ops/shapes/rules.h"
 
-static bool is_empty(const struct shape *shape)
+static bool is_positive(pare_dim dim)
+{
+    return pare_dim_less(pare_dim_of(0), dim) == PARE_YES;
+}
+
+static bool has_elements(const struct shape *shape)
 {
     for (int i = 0; i < shape->rank; i++) {
-        if (pare_dim_is(shape->dims[i], 0))
-            return true;
+        if (!is_positive(shape->dims[i]))
+            return false;
     }
-    return false;
+    return shape->rank >= 0;
 }
 
-/* The input that the others are held against. ONNX Runtime does not check the dims of one that
- * is empty. */
-static struct shape leading_piece(const pare_node *node)
+/* ONNX Runtime does not check a piece that is empty. It gives the result the other dims of the
+ * first piece that has elements, or else those of the very first. But where an empty piece has
+ * a length along the axis, and another piece has elements, that stretch is left undefined.
+ *
+ * So these pieces surely have the result's dims: one with elements, and the first if it has a
+ * length. This returns one of them, or a shape of unknown rank. */
+static struct shape leading_piece(const pare_node *node, int64_t axis)
 {
-    struct shape found = shape_of_rank(PARE_UNKNOWN);
     for (size_t i = 0; i < pare_node_input_count(node); i++) {
         struct shape piece = shape_of_input(node, i);
-        if (piece.rank >= 0 && !is_empty(&piece))
+        if (has_elements(&piece))
             return piece;
-        if (found.rank < 0)
-            found = piece;
     }
-    return found;
+    struct shape first = shape_of_input(node, 0);
+    return is_positive(shape_at(&first, axis)) ? first : shape_of_rank(PARE_UNKNOWN);
 }
 
-static pare_status join_piece(pare_inference *c, struct shape *shape, const struct shape *piece,
-                              int64_t axis)
+/* What all the pieces agree on. */
+static struct shape common_shape(pare_inference *c, const pare_node *node)
 {
-    if (piece->rank >= 0 && piece->rank != shape->rank)
+    const pare_type *type = pare_value_type(pare_node_input(node, 0));
+    for (size_t i = 1; i < pare_node_input_count(node); i++)
+        type =
+            either_type(pare_inference_model(c), type, pare_value_type(pare_node_input(node, i)));
+    return shape_of_type(type);
+}
+
+static pare_status match_piece(pare_inference *c, struct shape *shape, const struct shape *piece,
+                               int64_t axis)
+{
+    if (piece->rank != shape->rank)
         return pare_contradiction(c, "its inputs have ranks %d and %d", shape->rank, piece->rank);
 
-    shape->dims[axis] = pare_dim_add(shape->dims[axis], shape_at(piece, axis));
+    bool is_checked = has_elements(piece);
     for (int i = 0; i < piece->rank; i++) {
         if (i == axis)
             continue;
         if (dims_conflict(shape->dims[i], piece->dims[i]))
             return pare_contradiction(c, "its inputs differ on axis %d", i);
-        if (!is_empty(piece))
+        if (is_checked) {
+            pare_require_equal(c, shape->dims[i], piece->dims[i]);
             shape->dims[i] = better_dim(shape->dims[i], piece->dims[i]);
+        }
     }
     return PARE_OK;
 }
@@ -62,19 +81,25 @@ static struct contents join_contents(const pare_node *node, const struct shape *
 
 static pare_status infer_concat(pare_inference *c, const pare_node *node)
 {
-    struct shape shape = leading_piece(node);
+    int64_t axis = pare_node_int(node, "axis", 0);
+    struct shape shape = leading_piece(node, axis);
+    bool has_leader = shape.rank >= 0;
+    if (!has_leader)
+        shape = common_shape(c, node);
     if (shape.rank < 0 || !pare_node_attribute(node, "axis")) {
         shape.rank = PARE_UNKNOWN;
         return infer_result(c, node, &shape);
     }
-    int64_t axis = pare_node_int(node, "axis", 0);
     pare_status status = resolve_axis(c, &shape, &axis);
     shape_set(&shape, axis, pare_dim_of(0));
 
     pare_dtype dtype = PARE_UNDEFINED;
     for (size_t i = 0; status == PARE_OK && i < pare_node_input_count(node); i++) {
         struct shape piece = shape_of_input(node, i);
-        status = join_piece(c, &shape, &piece, axis);
+        pare_dim length = shape_at(&piece, axis);
+        shape.dims[axis] = pare_dim_add(shape.dims[axis], length);
+        if (has_leader && is_positive(length))
+            status = match_piece(c, &shape, &piece, axis);
         if (dtype == PARE_UNDEFINED)
             dtype = dtype_of_input(node, i);
     }

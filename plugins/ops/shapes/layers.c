@@ -7,6 +7,7 @@ static pare_status check_inner_sizes(pare_inference *c, pare_dim a, pare_dim b)
 {
     if (dims_conflict(a, b))
         return pare_contradiction(c, "the inner sizes of its matrices differ");
+    pare_require_equal(c, a, b);
     return PARE_OK;
 }
 
@@ -105,6 +106,9 @@ static pare_status infer_linear(pare_inference *c, const pare_node *node, size_t
 
 static pare_status infer_gemm(pare_inference *c, const pare_node *node)
 {
+    /* ONNX Runtime also takes a vector. */
+    if (pare_node_opset(node) < 29 && pare_value_rank(pare_node_input(node, 0)) > 2)
+        return check_rank(c, node, 0, 2);
     return infer_linear(c, node, 1, dtype_of_input(node, 0));
 }
 
@@ -178,6 +182,10 @@ static pare_status infer_embed_layer_norm(pare_inference *c, const pare_node *no
 
 static pare_status infer_recurrence(pare_inference *c, const pare_node *node)
 {
+    pare_status status = check_rank(c, node, 0, 3);
+    if (status != PARE_OK)
+        return status;
+
     int batch_first = pare_node_int(node, "layout", 0) != 0;
     bool is_bidirectional = strcmp(pare_node_string(node, "direction", ""), "bidirectional") == 0;
     bool has_turned_weights = pare_node_is(node, "com.microsoft::DynamicQuantizeLSTM");

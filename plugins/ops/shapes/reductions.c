@@ -72,6 +72,10 @@ static struct contents reduce_contents(const pare_node *node)
 static pare_status infer_reduce(pare_inference *c, const pare_node *node)
 {
     int rank = pare_value_rank(pare_node_input(node, 0));
+    pare_status status = check_axes(c, node, rank);
+    if (status != PARE_OK)
+        return status;
+
     int64_t axes[PARE_MAX_RANK];
     int count = resolve_axes(node, rank, 0, axes);
     if (count == 0 && !pare_node_int(node, "noop_with_empty_axes", 0)) {

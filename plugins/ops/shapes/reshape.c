@@ -38,6 +38,25 @@ static pare_dim remaining_size(const struct shape *target, int axis, pare_dim to
     return pare_dim_floor_div(total, others);
 }
 
+/* Drops a size that both shapes have and that is not 0, which leaves a simpler equation. */
+static void require_equal_counts(pare_inference *c, struct shape input, struct shape result)
+{
+    for (int i = 0; i < input.rank; i++) {
+        for (int j = 0; j < result.rank; j++) {
+            if (pare_dim_same(input.dims[i], result.dims[j]) &&
+                pare_dim_equal(input.dims[i], pare_dim_of(0)) == PARE_NO) {
+                input.dims[i] = pare_dim_of(1);
+                result.dims[j] = pare_dim_of(1);
+            }
+        }
+    }
+
+    /* A Reshape that only says how long an axis is must not come to look idle: runtimes need it. */
+    pare_dim count = shape_product(&result, 0, result.rank);
+    if (input.rank != result.rank || !pare_dim_is_constant(count, NULL))
+        pare_require_equal(c, shape_product(&input, 0, input.rank), count);
+}
+
 static pare_status infer_reshape(pare_inference *c, const pare_node *node)
 {
     struct shape input = shape_of_input(node, 0);
@@ -60,6 +79,13 @@ static pare_status infer_reshape(pare_inference *c, const pare_node *node)
         return pare_contradiction(c, "its shape holds -1 more than once");
     if (dims_conflict(total, shape_product(&shape, 0, shape.rank)))
         return pare_contradiction(c, "its shape does not fit the number of elements");
+
+    bool has_elements = pare_dim_equal(total, pare_dim_of(0)) == PARE_NO;
+    for (int i = 0; i < shape.rank; i++) {
+        if (has_elements || (wildcards == 1 && !pare_dim_is(target.dims[i], -1)))
+            pare_require_nonzero(c, shape.dims[i]);
+    }
+    require_equal_counts(c, input, shape);
     return infer_reshaped(c, node, &shape);
 }
 
@@ -101,6 +127,10 @@ static bool is_listed(const int64_t *axes, int count, int axis)
 static pare_status infer_squeeze(pare_inference *c, const pare_node *node)
 {
     struct shape shape = shape_of_input(node, 0);
+    pare_status status = check_axes(c, node, shape.rank);
+    if (status != PARE_OK)
+        return status;
+
     int64_t axes[PARE_MAX_RANK];
     int count = resolve_axes(node, shape.rank, 0, axes);
     if (count == 0) {
@@ -118,6 +148,7 @@ static pare_status infer_squeeze(pare_inference *c, const pare_node *node)
             continue;
         if (dims_conflict(shape.dims[i], pare_dim_of(1)))
             return pare_contradiction(c, "axis %d does not have size 1", i);
+        pare_require_equal(c, shape.dims[i], pare_dim_of(1));
         shape_remove(&shape, i);
     }
     return infer_reshaped(c, node, &shape);
@@ -128,6 +159,10 @@ static pare_status infer_unsqueeze(pare_inference *c, const pare_node *node)
     struct shape shape = shape_of_input(node, 0);
     int added = shape_of_operand(node, "axes").rank;
     int rank = shape.rank < 0 || added < 0 ? PARE_UNKNOWN : shape.rank + added;
+    pare_status status = check_axes(c, node, rank);
+    if (status != PARE_OK)
+        return status;
+
     int64_t axes[PARE_MAX_RANK];
     int count = resolve_axes(node, rank > PARE_MAX_RANK ? PARE_UNKNOWN : rank, 0, axes);
     if (count < 0)

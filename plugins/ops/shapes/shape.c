@@ -132,6 +132,9 @@ pare_status shape_broadcast(pare_inference *c, struct shape *shape, const struct
             a != b && a != 1 && b != 1)
             return pare_contradiction(c, "sizes %" PRId64 " and %" PRId64 " do not broadcast", a,
                                       b);
+        if (pare_dim_equal(dims[i], pare_dim_of(1)) == PARE_NO &&
+            pare_dim_equal(other->dims[i], pare_dim_of(1)) == PARE_NO)
+            pare_require_equal(c, dims[i], other->dims[i]);
         dims[i] = pare_dim_broadcast(dims[i], other->dims[i]);
     }
     return PARE_OK;
@@ -215,6 +218,25 @@ int64_t listed_int(const pare_node *node, const char *name, int index, int64_t f
     size_t count;
     const int64_t *numbers = pare_node_ints(node, name, &count);
     return index >= 0 && (size_t)index < count ? numbers[index] : fallback;
+}
+
+pare_status check_rank(pare_inference *c, const pare_node *node, size_t input, int rank)
+{
+    int actual = pare_value_rank(pare_node_input(node, input));
+    if (rank < 0 || actual < 0 || actual == rank)
+        return PARE_OK;
+    return pare_contradiction(c, "its input has rank %d, and must have rank %d", actual, rank);
+}
+
+pare_status check_axes(pare_inference *c, const pare_node *node, int rank)
+{
+    struct shape shape = shape_of_rank(rank);
+    int64_t axes[PARE_MAX_RANK];
+    int count = pare_operand_ints(node, "axes", axes, PARE_MAX_RANK);
+    pare_status status = PARE_OK;
+    for (int i = 0; i < count && status == PARE_OK; i++)
+        status = resolve_axis(c, &shape, &axes[i]);
+    return status;
 }
 
 pare_status resolve_axis(pare_inference *c, const struct shape *shape, int64_t *axis)

@@ -47,6 +47,10 @@ pare_dim dim_of_attribute(const pare_node *node, const char *name);
 /* Element `index` of a list of ints; `fallback` when it has none. */
 int64_t listed_int(const pare_node *node, const char *name, int index, int64_t fallback);
 
+/* Reports an input that has another rank, unless either is unknown. */
+pare_status check_rank(pare_inference *c, const pare_node *node, size_t input, int rank);
+/* Reports an entry of the operand `axes` that a tensor of this rank lacks. */
+pare_status check_axes(pare_inference *c, const pare_node *node, int rank);
 /* Makes `*axis` count from the front, or reports that the shape lacks it. An unknown rank
  * leaves it as it is. */
 pare_status resolve_axis(pare_inference *c, const struct shape *shape, int64_t *axis);

@@ -80,6 +80,10 @@ static pare_status infer_slice(pare_inference *c, const pare_node *node)
     struct shape starts = shape_of_operand(node, "starts");
     struct shape ends = shape_of_operand(node, "ends");
     struct shape steps = shape_of_operand(node, "steps");
+    pare_status status = check_axes(c, node, shape.rank);
+    if (status != PARE_OK)
+        return status;
+
     int64_t axes[PARE_MAX_RANK];
     int count = resolve_axes(node, shape.rank, starts.rank, axes);
     if (count < 0 || (starts.rank >= 0 && starts.rank != count)) {

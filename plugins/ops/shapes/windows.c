@@ -143,6 +143,10 @@ static pare_dim convolved_size(const pare_node *node, const struct window *windo
 static pare_status infer_convolution(pare_inference *c, const pare_node *node, size_t weights,
                                      pare_dtype dtype)
 {
+    pare_status status = check_rank(c, node, 0, pare_value_rank(pare_node_input(node, weights)));
+    if (status != PARE_OK)
+        return status;
+
     struct shape kernel = kernel_of(node, weights);
     pare_dim channels = dim_of_input(node, weights, 0);
     struct shape shape = windowed_shape(node, &kernel, channels, convolved_size);

@@ -3,7 +3,11 @@
  */
 #include "support/arguments/npy.h"
 
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char bad_header[] = "its header is damaged";
 static const char too_short[] = "it is cut short";
@@ -155,4 +159,23 @@ void npy_copy(const struct npy *npy, void *out)
         for (size_t byte = 0; byte < size; byte++)
             *target++ = npy->data[place * size + (npy->is_big_endian ? size - 1 - byte : byte)];
     }
+}
+
+void *npy_load(const char *path, struct npy *npy, struct problem *problem)
+{
+    struct stat status;
+    FILE *file = fopen(path, "rb");
+    void *bytes = NULL;
+    if (file && fstat(fileno(file), &status) == 0)
+        bytes = malloc((size_t)status.st_size + 1);
+    size_t size = bytes ? fread(bytes, 1, (size_t)status.st_size, file) : 0;
+    const char *fault = !bytes || ferror(file) ? strerror(errno) : npy_parse(bytes, size, npy);
+    if (file)
+        fclose(file);
+    if (!fault)
+        return bytes;
+
+    problem_set(problem, "%s: %s", path, fault);
+    free(bytes);
+    return NULL;
 }

@@ -2,6 +2,8 @@
 #ifndef PLUGINS_SUPPORT_ARGUMENTS_NPY_H
 #define PLUGINS_SUPPORT_ARGUMENTS_NPY_H
 
+#include "support/arguments/problem.h"
+
 #include <onnxpare/dtype.h>
 
 struct npy {
@@ -17,6 +19,8 @@ struct npy {
 
 /* Returns NULL, or what is wrong with the bytes. */
 const char *npy_parse(const void *bytes, size_t size, struct npy *npy);
+/* Reads and parses a file. Returns its bytes, which the caller frees; or NULL. */
+void *npy_load(const char *path, struct npy *npy, struct problem *problem);
 /* Writes the `count` elements in row-major order, little-endian. */
 void npy_copy(const struct npy *npy, void *out);
 
