@@ -88,6 +88,8 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_KEEP_IO_TYPES] = {"keep-io-types", NULL,
                             .help = "with --dtype: leave inputs and outputs alone",
                             .pass = "convert-dtype", .option = "keep-io-types"},
+    [FLAG_KEEP_FP32] = {"keep-fp32", "OP|NODE", .help = "with --dtype: leave these in float32",
+                        .is_list = true, .pass = "convert-dtype", .option = "keep-fp32"},
     [FLAG_RENAME] = {"rename", NULL, .help = "give inner values and nodes short names",
                      .pass = "rename-values", .enables = true},
     [FLAG_SAVE_AS_EXTERNAL_DATA] = {"save-as-external-data", NULL,

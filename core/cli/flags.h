@@ -29,6 +29,7 @@ enum flag_id {
     FLAG_OPSET,
     FLAG_DTYPE,
     FLAG_KEEP_IO_TYPES,
+    FLAG_KEEP_FP32,
     FLAG_RENAME,
     FLAG_SAVE_AS_EXTERNAL_DATA,
 

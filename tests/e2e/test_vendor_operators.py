@@ -98,6 +98,8 @@ static pare_status init(pare_registry *r) {
     define(r, "View", PARE_RESHAPES, "Flatten");
     define(r, "Flip", PARE_MOVES_ELEMENTS, "Relu");
     define(r, "Measure", PARE_READS_SHAPE, "Shape");
+    define(r, "Snap", PARE_STEP, "Relu");
+    define(r, "Blend", PARE_PLAIN_ARITHMETIC, "Relu");
 #endif
     return PARE_OK;
 }
@@ -205,6 +207,21 @@ def test_an_operator_that_reads_a_shape_stops_no_fusion(optimize, plugins, op, s
             z = acme.{op}(a)
         }}"""
     assert ("Mul" in judge.operators(optimize(text, *plugins[2]))) == stays
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "products"),
+    [("Blend", "Snap", 2), ("Flip", "Snap", 2), ("Plain", "Snap", 1), ("Blend", "Plain", 1)],
+)
+def test_factors_stay_apart_on_the_way_to_a_step(optimize, plugins, first, second, products):
+    text = f"""{HEADER}
+        main (float[2] x) => (float[2] y) <float s = {{0.3}}, float t = {{7}}> {{
+            a = Mul(x, s)
+            b = Mul(a, t)
+            c = acme.{first}(b)
+            y = acme.{second}(c)
+        }}"""
+    assert judge.operators(optimize(text, *plugins[2]))["Mul"] == products
 
 
 @pytest.mark.parametrize(("op", "casts"), [("Both", 0), ("Wide", 2), ("Plain", 2), ("Q", 2)])
