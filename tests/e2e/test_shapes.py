@@ -429,3 +429,20 @@ def test_values_of_different_inputs_share_no_dim_names(optimize, count):
     names = {value.type.tensor_type.shape.dim[0].dim_param for value in model.graph.value_info}
     assert len(names) == count
     assert all(name.startswith("unk__") for name in names - {""})
+
+
+def test_a_stored_shape_proves_nothing_about_an_input(optimize):
+    text = """g (float[n] x) => (float y, int64[1] s) <float[5] t>
+        { t = local.Mystery(x) y = MatMul(t, x) s = Shape(x) }"""
+    assert "Shape" in judge.operators(optimize(HEADER + text))
+
+
+@pytest.mark.parametrize("reader", ["Add(t, w)", "Concat<axis = 1>(t, w)"])
+def test_a_stored_shape_does_not_prove_that_a_branch_fails(optimize, reader):
+    text = f"""g (bool c, float[2, 3] w) => (float[?, ?] y) <float[5, 3] t>
+        {{
+            t = local.Mystery(w)
+            y = If(c) <then_branch = a () => (float[?, ?] p) {{ p = {reader} }},
+                       else_branch = b () => (float[?, ?] q) {{ q = Neg(w) }}>
+        }}"""
+    assert "If" in judge.operators(optimize(HEADER + text))
