@@ -55,6 +55,8 @@ static pare_status fuse(pare_match *m, void *data)
                            "the input must have all the channels before the constant is applied");
     if (is_gelu_half(step) || ends_norm(x))
         return pare_reject(m, "runtimes fuse this constant with the Gelu or the norm before it");
+    if (is_hard_swish_sixth(step))
+        return pare_reject(m, "runtimes look for the division by 6 of a hard-swish");
 
     struct affine affine;
     pare_status status = affine_read(m, step, layer.inputs, &affine);

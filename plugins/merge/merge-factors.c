@@ -115,6 +115,8 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "the first product has other users");
     if (is_gelu_half(pare_value_producer(outer.input)))
         return pare_reject(m, "runtimes look for Gelu's factor of 0.5");
+    if (is_hard_swish_sixth(pare_value_producer(outer.input)))
+        return pare_reject(m, "runtimes look for the division by 6 of a hard-swish");
     bool is_exact = !inner.constant || !outer.constant;
     pare_status status = is_exact ? PARE_OK : require_free_last_bit(m, pare_bound(m, "y"));
     if (status != PARE_OK)

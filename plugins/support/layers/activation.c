@@ -35,6 +35,18 @@ static bool is_gelu_gate(const pare_node *node)
     return pare_parent(node, 0, "Erf|Tanh") || pare_parent(node, 1, "Erf|Tanh");
 }
 
+bool is_hard_swish_sixth(const pare_node *node)
+{
+    struct step step;
+    if (!step_of(pare_node_output(node, 0), &step) ||
+        !is_nearly_one(6 * step.scale, pare_value_dtype(step.input)))
+        return false;
+
+    const pare_node *product = pare_value_producer(step.input);
+    return pare_node_is(product, "Mul") &&
+           (pare_parent(product, 0, "Clip") || pare_parent(product, 1, "Clip"));
+}
+
 bool is_gelu_half(const pare_node *node)
 {
     struct step step;

@@ -10,6 +10,8 @@ pare_status add_half_x_times_rules(pare_registry *r, const char *const *gates, p
                                    void *data);
 /* Whether the node is the factor of 0.5 that ends a Gelu. */
 bool is_gelu_half(const pare_node *node);
+/* Whether it is the division by 6 that ends a hard-swish. */
+bool is_hard_swish_sixth(const pare_node *node);
 
 /* Whether `scaled` is `x` times a constant number, or `x` itself. */
 bool is_multiple_of(pare_value *scaled, pare_value *x, float *factor);
