@@ -31,6 +31,7 @@ static const char *undo_changes(struct downgrade *d)
     for (const struct change *change = opset_changes; change->operators; change++) {
         if (!concerns(change, d))
             continue;
+        /* No case: the run then fails. */
         if (pare_node_is_opaque(d->node) && is_in_function(d->node))
             return "it depends on what its function's caller gives";
         const char *problem = change->undo(d, change);
@@ -43,10 +44,12 @@ static const char *undo_changes(struct downgrade *d)
 static const char *downgrade_node(pare_match *m, pare_node *node)
 {
     struct downgrade d = {.m = m, .node = node, .target = pare_opset_limit(m)};
+    /* No case: the run then fails. */
     if (!pare_node_is_defined(node))
         return "it is not a standard operator of its opset";
 
     pare_focus(m, node);
+    /* No case: the run then fails. */
     if (pare_node_is_lacked(node) && !pare_node_is_defined(edited(&d)))
         return "that opset has no such operator, and it could not be spelled out";
     const char *problem = check_value_types(&d);

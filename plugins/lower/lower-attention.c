@@ -106,9 +106,11 @@ static const char *find_obstacle(const pare_node *node)
     int rank = pare_value_rank(pare_node_input(node, QUERY));
     if (rank != 3 && rank != 4)
         return "the rank is not known";
+    /* No case: such a node is invalid. */
     if (rank == 3 &&
         (pare_node_int(node, "q_num_heads", 0) < 1 || pare_node_int(node, "kv_num_heads", 0) < 1))
         return "the numbers of heads are not given";
+    /* No case: only an unknown operator hides a type. */
     if (pare_value_dtype(pare_node_input(node, VALUE)) == PARE_UNDEFINED)
         return "the element type of the values is not known";
     if (mask && (pare_value_rank(mask) < 1 || pare_value_dtype(mask) == PARE_UNDEFINED))

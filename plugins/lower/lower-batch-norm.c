@@ -45,6 +45,7 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
     struct population population = widened_input(m);
     for (size_t i = 0; i < PARAMETER_COUNT; i++) {
         pare_value *given = pare_node_input(node, i + 1);
+        /* No case: only an unknown operator hides a type. */
         if (pare_value_dtype(given) == PARE_UNDEFINED)
             return pare_reject(m, "the element type of the %s is not known", parameters[i]);
         pare_bind(m, parameters[i],

@@ -8,6 +8,7 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 {
     (void)dtype;
     pare_dtype to = pare_value_dtype(pare_node_input(node, 1));
+    /* No case: only an unknown operator hides a type. */
     if (to == PARE_UNDEFINED)
         return pare_reject(m, "the type to cast to is not known");
 

@@ -171,6 +171,7 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
     struct product product = {.m = m, .node = node};
     if (!equation_read(node, &product.equation))
         return pare_reject(m, "it is no product of two operands of known rank, or has a diagonal");
+    /* No case: ONNX Runtime has no Einsum for those types either. */
     if (!pare_can_emit(m, "ReduceSum", dtype) && !pare_can_emit(m, "MatMul", dtype))
         return pare_reject(m, "there is no MatMul for %s", pare_dtype_name(dtype));
 

@@ -50,19 +50,9 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 }
 
 /* ONNX has withdrawn the form of opsets 18 to 20, so no node can be taken down to those. */
-static pare_status lower_if_withdrawn(pare_match *m, void *data)
-{
-    (void)data;
-    int limit = pare_opset_limit(m);
-    if (limit == 0 || limit >= OPSET_WITH_CHANNEL_SCALES || pare_node_opset(pare_root(m)) <= limit)
-        return PARE_REJECTED;
-    return lower_root(m, lower);
-}
-
 static pare_status init(pare_registry *r)
 {
-    pare_add_node_rule(r, "GroupNormalization", lower_if_withdrawn, NULL);
-    return add_lowering(r, "GroupNormalization", lower);
+    return add_lowering_below(r, "GroupNormalization", OPSET_WITH_CHANNEL_SCALES, lower);
 }
 
 PARE_PLUGIN("lower-group-norm", "Spell out GroupNormalization", init);

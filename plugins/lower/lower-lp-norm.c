@@ -8,6 +8,7 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 {
     int64_t p = pare_node_int(node, "p", 2);
     int64_t axis = pare_node_int(node, "axis", -1);
+    /* No case: such a node is invalid. */
     if (p != 1 && p != 2)
         return pare_reject(m, "p is neither 1 nor 2");
 

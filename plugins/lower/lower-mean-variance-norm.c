@@ -4,10 +4,14 @@
  */
 #include "support/lowering/moments.h"
 
+/* Before it, runtimes may leave epsilon out, and give NaN for a variance of 0. */
+enum { OPSET_WITH_EPSILON = 29 };
+
 static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 {
     size_t count;
     const int64_t *axes = pare_node_ints(node, "axes", &count);
+    /* No case: such a node is invalid. */
     if (count > PARE_MAX_RANK)
         return pare_reject(m, "it has too many axes");
 
@@ -22,7 +26,7 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 
 static pare_status init(pare_registry *r)
 {
-    return add_lowering(r, "MeanVarianceNormalization", lower);
+    return add_lowering_below(r, "MeanVarianceNormalization", OPSET_WITH_EPSILON, lower);
 }
 
 PARE_PLUGIN("lower-mean-variance-norm", "Spell out MeanVarianceNormalization", init);

@@ -10,8 +10,10 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 {
     (void)dtype;
     pare_value *scale = pare_node_input(node, 1);
+    /* No case: only an unknown operator hides a type. */
     if (pare_value_dtype(scale) == PARE_UNDEFINED)
         return pare_reject(m, "the element type of the scale is not known");
+    /* No case: only ONNX Runtime's own operator has it, and onnx.checker refuses that. */
     if (pare_value_use_count(pare_node_output(node, 1)) > 0)
         return pare_reject(m, "the second output is used");
     struct population population = widened_input(m);

@@ -41,14 +41,21 @@ static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
     if (rank != 4 && (rank != 3 || heads < 1))
         return pare_reject(m, "the rank or the number of heads is not known");
 
+    int64_t width = pare_node_int(node, "rotary_embedding_dim", 0);
+    int64_t half = width / 2;
+    pare_value *cos = pare_node_input(node, 1);
+    /* No case: such a node is invalid. */
+    if (width != 0 && pare_dim_equal(pare_value_dim(cos, -1), pare_dim_of(half)) == PARE_NO)
+        return pare_reject(m, "the rows of cos are not half as long as the part that is rotated");
+
     pare_bind(m, "heads", rank == 4 ? x : draft_heads(m, x, heads));
     pare_bind(m, "cos", draft_angles(m, node, 1, rank == 4 ? 1 : 2));
     pare_bind(m, "sin", draft_angles(m, node, 2, rank == 4 ? 1 : 2));
-    pare_bind(m, "half", draft_size_list(m, pare_node_input(node, 1), -1));
+    pare_bind(m, "half", width != 0 ? pare_new_ints(m, &half, 1) : draft_size_list(m, cos, -1));
     pare_emit(m, "width = Add(half, half)");
     pare_value *y = draft_rotation(m, pare_node_int(node, "interleaved", 0) != 0);
 
-    if (pare_node_int(node, "rotary_embedding_dim", 0) != 0) {
+    if (width != 0) {
         pare_bind(m, "end", pare_new_ints(m, (int64_t[]){INT64_MAX}, 1));
         y = emit_value(m, "whole = Concat<axis = 3>(rotated, Slice(heads, width, end, [3]))");
     }

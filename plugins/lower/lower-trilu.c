@@ -7,6 +7,7 @@
 
 static pare_status lower(pare_match *m, const pare_node *node, pare_dtype dtype)
 {
+    /* No case: ONNX Runtime has no Trilu for those types either. */
     if (dtype != PARE_BOOL && (dtype == PARE_STRING || !pare_can_emit(m, "Where", dtype)))
         return pare_reject(m, "there is no Where for %s", pare_dtype_name(dtype));
 

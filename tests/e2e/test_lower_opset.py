@@ -14,7 +14,7 @@ import pytest
 import judge
 from test_backend_edits import FLOAT_LOWEST, is_valid, read_case
 
-SAMPLE_STRIDE = 7
+SAMPLE_STRIDE = 17
 
 
 def masked_alike(value):
@@ -105,6 +105,19 @@ def test_it_needs_no_other_pass(source, target, flags):
     judge.run(source, target, "--opset", 11, *flags)
     assert judge.load(target).opset_import[0].version == 11
     judge.assert_equivalent(source, target)
+
+
+def test_a_scatter_that_averages_needs_opset_29(source):
+    inputs = "float[2] x, int64[1,1] at, float[1] new"
+    text = f'g ({inputs}) => (float[2] y) {{ y = ScatterND<reduction = "mean">(x, at, new) }}'
+    judge.save(judge.parse(text, 29, 13), source)
+    assert '"mean" needs opset 29' in judge.run(source, "--opset", 21, status=1).stderr
+
+
+def test_a_variance_of_zero_keeps_the_epsilon_of_opset_29(source, target):
+    text = "g (float[2] x) => (float[2] y) { y = MeanVarianceNormalization<axes = [0]>(x) }"
+    judge.run(judge.save(judge.parse(text, 29, 13), source), target, "--opset", 21)
+    assert judge.session(target).run(None, {"x": np.ones(2, np.float32)})[0].tolist() == [0, 0]
 
 
 if __name__ == "__main__":

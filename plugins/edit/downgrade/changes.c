@@ -38,15 +38,9 @@ static const char *hamming_coefficients(struct downgrade *d, const struct change
     return forget_attribute(d, "beta");
 }
 
-/* onnx.checker expands the older versions to a function, and misses the default axes there. */
-static const char *variance_epsilon(struct downgrade *d, const struct change *change)
+static const char *not_lowered(struct downgrade *d, const struct change *change)
 {
-    size_t count;
-    const int64_t *axes = pare_node_ints(d->node, "axes", &count);
-    if (pare_node_float(d->node, "epsilon", 1e-9F) != 1e-9F || count == 0)
-        return needs(d, change, "another epsilon, or an empty list of axes,");
-    pare_set_ints(edited(d), "axes", axes, count);
-    return forget_attribute(d, "epsilon");
+    return reason(d, "it changed in opset %d, and could not be spelled out", change->version);
 }
 
 static const char *third_output(struct downgrade *d, const struct change *change)
@@ -78,11 +72,6 @@ static const char *cast_infinity(struct downgrade *d, const struct change *chang
     if (lacks_infinity && pare_node_int(d->node, "saturate", 1))
         return needs(d, change, "turning infinity into the largest number");
     return forget_attribute(d, "round_mode");
-}
-
-static const char *group_scales(struct downgrade *d, const struct change *change)
-{
-    return needs(d, change, "a scale for each channel");
 }
 
 static const char *dft_axis(struct downgrade *d, const struct change *change)
@@ -161,8 +150,8 @@ const struct change opset_changes[] = {
     {29, "HammingWindow", .undo = hamming_coefficients},
     {29, "LinearAttention", undo_number, "v_num_heads", .number = 0},
     {29, "LinearAttention", .undo = third_output},
-    {29, "MeanVarianceNormalization", .undo = variance_epsilon},
-    {29, "MeanVarianceNormalization", undo_by_float, .dtypes = HALVES},
+    {29, "MeanVarianceNormalization", .undo = not_lowered},
+    {29, SCATTERS, undo_new_text, "reduction", .text = "mean"},
     {28, "Celu", undo_by_float, .dtypes = BIT(FLOAT16)},
     {28, "Mod", float_modulus, .dtypes = HALVES | BIT(FLOAT) | BIT(DOUBLE)},
     {28, "SpaceToDepth", undo_text, "mode", .text = "DCR"},
@@ -175,7 +164,7 @@ const struct change opset_changes[] = {
     {23, "DequantizeLinear", undo_own_precision, .attribute = "output_dtype"},
     {23, "QuantizeLinear", undo_own_precision, .attribute = "precision"},
     {22, "AveragePool|LpPool|MaxPool", undo_window_in_padding, .attribute = "ceil_mode"},
-    {21, "GroupNormalization", .undo = group_scales},
+    {21, "GroupNormalization", .undo = not_lowered},
     {21, "QLinearMatMul", .undo = undo_scale_types},
     {21, QUANTIZERS, undo_number, "block_size", .number = 0},
     {21, "QuantizeLinear", undo_output_dtype, .attribute = "output_dtype"},

@@ -6,7 +6,12 @@
 /* Before it, broadcasting had another form. */
 enum { OLDEST_OPSET = 7 };
 
-pare_status lower_root(pare_match *m, lowering_fn *lower)
+struct lowering {
+    lowering_fn *lower;
+    int first_opset;
+};
+
+static pare_status lower_root(pare_match *m, lowering_fn *lower)
 {
     const pare_node *node = pare_root(m);
     pare_value *x = pare_node_input(node, 0);
@@ -19,21 +24,31 @@ pare_status lower_root(pare_match *m, lowering_fn *lower)
     return lower(m, node, pare_value_dtype(x));
 }
 
-static pare_status lower_if_lacked(pare_match *m, void *data)
+static pare_status lower_if_needed(pare_match *m, void *data)
 {
-    lowering_fn *const *lower = data;
-    if (!pare_node_is_lacked(pare_root(m)))
+    const struct lowering *lowering = data;
+    const pare_node *node = pare_root(m);
+    int limit = pare_opset_limit(m);
+    bool is_too_new = limit > 0 && limit < lowering->first_opset &&
+                      pare_node_opset(node) >= lowering->first_opset;
+    if (!pare_node_is_lacked(node) && !is_too_new)
         return pare_reject(m, "the target has this operator");
-    return lower_root(m, *lower);
+    return lower_root(m, lowering->lower);
+}
+
+pare_status add_lowering_below(pare_registry *r, const char *operators, int opset,
+                               lowering_fn *lower)
+{
+    struct lowering *lowering = pare_registry_alloc(r, sizeof *lowering);
+    if (!lowering)
+        return PARE_FAILED;
+    *lowering = (struct lowering){lower, opset};
+    return pare_add_node_rule(r, operators, lower_if_needed, lowering);
 }
 
 pare_status add_lowering(pare_registry *r, const char *operators, lowering_fn *lower)
 {
-    lowering_fn **data = pare_registry_alloc(r, sizeof *data);
-    if (!data)
-        return PARE_FAILED;
-    *data = lower;
-    return pare_add_node_rule(r, operators, lower_if_lacked, data);
+    return add_lowering_below(r, operators, 0, lower);
 }
 
 pare_value *emit_value(pare_match *m, const char *text)

@@ -9,8 +9,9 @@ typedef pare_status lowering_fn(pare_match *m, const pare_node *node, pare_dtype
 
 /* Calls `lower` for each node of `operators` that the target lacks. */
 pare_status add_lowering(pare_registry *r, const char *operators, lowering_fn *lower);
-/* Calls it for the root, lacked or not. */
-pare_status lower_root(pare_match *m, lowering_fn *lower);
+/* Also calls it for a node that is to go below this opset, where the operator was another. */
+pare_status add_lowering_below(pare_registry *r, const char *operators, int opset,
+                               lowering_fn *lower);
 
 /* Drafts the text, and gives the result of its last node. */
 pare_value *emit_value(pare_match *m, const char *text);
