@@ -77,6 +77,11 @@ void engine_free(struct engine *engine)
     free(engine);
 }
 
+void engine_end_explanation(struct engine *engine, const pare_registry *pass)
+{
+    explain_silence(&engine->ledger, pass);
+}
+
 size_t engine_rewrite_count(const struct engine *engine)
 {
     return engine->ledger.rewrite_count;
@@ -167,8 +172,11 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     /* A stage goes by what the model proves as it finds it, as a second run would. */
     engine->inferrer.all_is_stale |= engine->inferrer.has_learned;
     check_opsets(&engine->sweeper.match);
-    for (size_t i = 0; i < count; i++)
-        check_spelling(&engine->sweeper.match, passes[i]);
+    /* The tests proofread the standard passes, by asking for each rewrite to be verified. */
+    for (size_t i = 0; i < count; i++) {
+        if (!passes[i]->is_standard || engine->ledger.settings.verify_each)
+            check_spelling(&engine->sweeper.match, passes[i]);
+    }
 
     engine->sweeper.rewrite_limit =
         engine->ledger.rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * model->value_count;

@@ -23,6 +23,10 @@ void engine_advise_opset(struct engine *engine);
 /* Brings every inferred type up to date. */
 pare_status engine_infer(struct engine *engine);
 
+/* After the last stage, answers `explain` if nothing has. `pass` is the one that it names, if any.
+ */
+void engine_end_explanation(struct engine *engine, const pare_registry *pass);
+
 size_t engine_rewrite_count(const struct engine *engine);
 size_t engine_fired_count(const struct engine *engine, const pare_registry *pass);
 /* The number of the last rewrite that called pare_redefine_model, or 0. */

@@ -2,6 +2,10 @@
 #include "base/error.h"
 #include "engine/rule.h"
 
+#include "operator/signature.h"
+#include "rewrite/emit.h"
+
+#include <limits.h>
 #include <string.h>
 
 static pare_status push_copy(pare_registry *r, struct list *list, const void *item, size_t size)
@@ -23,10 +27,18 @@ static pare_status refuse_text(pare_registry *r, struct text_error error, size_t
                      error.cause);
 }
 
+/* What is parsed points into its text, so that is copied. */
+static const struct pattern *parse_copy(pare_registry *r, const char *text,
+                                        struct text_error *error)
+{
+    const char *copy = arena_text(r->arena, text);
+    return copy ? parse_statements(r->arena, copy, error) : NULL;
+}
+
 static const struct pattern *read_pattern(pare_registry *r, const char *text)
 {
     struct text_error error = {0};
-    const struct pattern *pattern = parse_statements(r->arena, text, &error);
+    const struct pattern *pattern = parse_copy(r, text, &error);
     if (pattern && check_pattern(r->arena, pattern, &error))
         return pattern;
 
@@ -38,7 +50,7 @@ static pare_status add_pattern_rule(pare_registry *r, const struct pattern *patt
                                     const struct pattern *replacement, pare_rule_fn *callback,
                                     void *data)
 {
-    const struct statement *root = pattern->statements.items[pattern->statements.count - 1];
+    const struct statement *root = pattern_root(pattern);
     struct rule rule = {r, pattern, root->operators, callback, data, replacement, .traits = 0};
     return push_copy(r, &r->rules, &rule, sizeof rule);
 }
@@ -65,11 +77,54 @@ pare_status pare_add_replacement(pare_registry *r, const char *pattern, const ch
         return PARE_FAILED;
 
     struct text_error error = {0};
-    const struct pattern *emitted = parse_statements(r->arena, replacement, &error);
+    const struct pattern *emitted = parse_copy(r, replacement, &error);
     if (!emitted || !check_replacement(r->arena, emitted, matched, &error))
         return refuse_text(r, error, count_lines(pattern));
-    return add_pattern_rule(r, matched, emitted, emit_replacement,
-                            arena_text(r->arena, replacement));
+    return add_pattern_rule(r, matched, emitted, emit_replacement, (void *)emitted);
+}
+
+static pare_operator *add_called_operator(pare_registry *r, const struct statement *call)
+{
+    const char *separator = strstr(call->operators, "::");
+    const char *domain =
+        arena_text_n(r->arena, call->operators, (size_t)(separator - call->operators));
+    if (!domain) {
+        error_no_memory(&r->error);
+        return NULL;
+    }
+
+    struct signature counts;
+    count_terms(&call->inputs, &counts.least_inputs, &counts.most_inputs);
+    count_terms(&call->outputs, &counts.least_outputs, &counts.most_outputs);
+    pare_operator *op = pare_add_operator(r, domain, separator + strlen("::"), 1, INT_MAX);
+    pare_operator_set_signature(op, counts.least_inputs, counts.most_inputs, counts.least_outputs,
+                                counts.most_outputs, NULL);
+    return op;
+}
+
+pare_operator *pare_define_operator(pare_registry *r, const char *call, const char *body)
+{
+    struct text_error error = {0};
+    struct body parsed = {.pass = r, .call = parse_copy(r, call, &error)};
+    if (!parsed.call || !check_call(r->arena, parsed.call, &error)) {
+        refuse_text(r, error, 0);
+        return NULL;
+    }
+
+    parsed.text = body ? parse_copy(r, body, &error) : NULL;
+    if (body && (!parsed.text || !check_body(r->arena, parsed.text, parsed.call, &error))) {
+        refuse_text(r, error, count_lines(call));
+        return NULL;
+    }
+
+    pare_operator *op = add_called_operator(r, pattern_root(parsed.call));
+    if (!op || !body)
+        return op;
+    if (push_copy(r, &r->bodies, &parsed, sizeof parsed) != PARE_OK)
+        return NULL;
+    op->definition.body = r->bodies.items[r->bodies.count - 1];
+    pare_operator_set_shape_rule(op, body_infer, NULL);
+    return op;
 }
 
 const char *pare_text_error(const pare_registry *r, size_t *line, size_t *column)

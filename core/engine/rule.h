@@ -24,10 +24,21 @@ struct walker {
 
 /* Calls the rule for each way its pattern matches at the root, until one commits. */
 void match_pattern(pare_match *m, const struct rule *rule);
+/* Why the pattern does not match at this root; NULL if it does. The rule is not called. */
+const char *pattern_miss(pare_match *m, const struct rule *rule, pare_node *root);
+
+/* explain.c */
+
+/* Keeps a miss that is told only if no other comes closer. */
+void explain_far_miss(pare_match *m, size_t matched_nodes, const char *reason);
+/* Says why a node that could be an inner one of the rule's pattern is not. */
+void explain_inner_node(pare_match *m, const struct rule *rule, pare_node *node);
+/* Gives an answer if none has been given. `pass` is NULL when a node was asked about. */
+void explain_silence(struct ledger *ledger, const pare_registry *pass);
 
 /* text-rule.c */
 
-/* The callback of a rule whose replacement is this text. */
+/* The callback of a rule whose replacement is this parsed text. */
 pare_status emit_replacement(pare_match *m, void *text);
 
 /* newer-opset.c */

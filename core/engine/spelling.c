@@ -1,10 +1,52 @@
-/* Warning of a misspelt operator in a rule, which would else just never fire.
+/* Warning of mistakes in a rule, which would else just never fire: a misspelt operator or
+ * attribute, or a wrong number of operands.
  *
- * It is no error: some runtimes keep operators of their own in the standard domain.
+ * None is an error, as some runtimes keep operators of their own in the standard domain. What any
+ * opset allows is taken to be meant.
  */
 #include "engine/rule.h"
+#include "operator/signature.h"
+#include "rewrite/emit.h"
 
 #include <string.h>
+
+struct proofreader {
+    pare_match *m;
+    const pare_registry *pass;
+    const struct statement *statement; /* NULL for a node rule */
+};
+
+struct nearest {
+    const char *typed;
+    const char *name;
+    size_t distance;
+};
+
+PARE_PRINTF(2, 3) static void warn(const struct proofreader *reader, const char *format, ...)
+{
+    struct arena *arena = &reader->m->ledger->arena;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+
+    const struct line *line = reader->statement ? &reader->statement->line : NULL;
+    const char *place =
+        line ? reader->pass->place_of(reader->pass, arena, line->start, (size_t)line->length)
+             : NULL;
+    if (text && place)
+        text = arena_printf(arena, "%s: %s", place, text);
+    ledger_tell(reader->m->ledger, EVENT_WARNING, reader->pass, text);
+}
+
+static void consider(struct nearest *nearest, struct arena *arena, const char *name)
+{
+    size_t distance = pare_name_distance(nearest->typed, name);
+    if (distance < nearest->distance) {
+        nearest->distance = distance;
+        nearest->name = arena_text(arena, name);
+    }
+}
 
 static bool is_in_model(const pare_model *model, const char *name)
 {
@@ -15,63 +57,147 @@ static bool is_in_model(const pare_model *model, const char *name)
     return false;
 }
 
-/* NULL when no standard operator is near. */
-static const char *nearest_operator(const struct catalogue *catalogue, const char *name)
+static void warn_of_operator(const struct proofreader *reader, const char *name)
 {
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < catalogue->families.count; i++) {
-        const struct operator_family *family = catalogue->families.items[i];
-        size_t distance = *family->domain ? SIZE_MAX : pare_name_distance(name, family->name);
-        if (distance < least) {
-            least = distance;
-            nearest = family->name;
-        }
+    const struct list *families = &reader->m->inferrer->opcodes.catalogue->families;
+    struct nearest nearest = {.typed = name, .distance = SIZE_MAX};
+    for (size_t i = 0; i < families->count; i++) {
+        const struct operator_family *family = families->items[i];
+        if (!*family->domain)
+            consider(&nearest, &reader->m->ledger->arena, family->name);
     }
-    return nearest;
+
+    if (nearest.name)
+        warn(reader, "no standard operator \"%s\"; did you mean \"%s\"?", name, nearest.name);
+    else
+        warn(reader, "no standard operator \"%s\"; any other is written DOMAIN::%s", name, name);
 }
 
-static void check_name(pare_match *m, const pare_registry *pass, const char *name)
+/* NULL for an operator that no plugin knows. */
+static const struct operator_family *check_operator(const struct proofreader *reader, char *text)
 {
-    const struct catalogue *catalogue = m->inferrer->opcodes.catalogue;
-    if (strstr(name, "::") || catalogue_first_version(catalogue, "", name) > 0 ||
-        is_in_model(m->model, name))
+    const struct catalogue *catalogue = reader->m->inferrer->opcodes.catalogue;
+    char *separator = strstr(text, "::");
+    if (!separator) {
+        if (catalogue_first_version(catalogue, "", text) == 0 &&
+            !is_in_model(reader->m->model, text))
+            warn_of_operator(reader, text);
+        return catalogue_family(catalogue, "", text);
+    }
+
+    const char *name = separator + strlen("::");
+    if (strchr(name, ':'))
+        warn(reader,
+             "the name \"%s\" holds a \":\", but only a domain has a version; did you mean "
+             "\"%.*s\"?",
+             name, (int)strcspn(name, ":"), name);
+    *separator = '\0';
+    return catalogue_family(catalogue, text, name);
+}
+
+/* The signatures of all versions of the operators. False when one of them has none. */
+static bool add_signatures(struct arena *arena, const struct operator_family *family,
+                           struct list *signatures)
+{
+    size_t before = signatures->count;
+    for (size_t i = 0; family && i < family->entries.count; i++) {
+        const pare_operator *entry = family->entries.items[i];
+        if (entry->definition.signature)
+            list_push(signatures, arena, (void *)entry->definition.signature);
+    }
+    return signatures->count > before;
+}
+
+static void check_attribute(const struct proofreader *reader, const struct list *signatures,
+                            const char *name)
+{
+    struct nearest nearest = {.typed = name, .distance = SIZE_MAX};
+    for (size_t i = 0; i < signatures->count; i++) {
+        const struct signature *signature = signatures->items[i];
+        struct attribute_spec spec;
+        if (!signature->attributes || signature_find(signature, name, &spec))
+            return;
+        for (const char *rest = signature->attributes; signature_next(&rest, &spec);)
+            consider(&nearest, &reader->m->ledger->arena, spec.name);
+    }
+
+    const char *op = reader->statement->operators;
+    if (nearest.name)
+        warn(reader, "%s has no attribute \"%s\"; did you mean \"%s\"?", op, name, nearest.name);
+    else
+        warn(reader, "%s has no attribute \"%s\"", op, name);
+}
+
+static void check_count(const struct proofreader *reader, const char *what,
+                        const struct list *terms, size_t least, size_t most)
+{
+    size_t fewest_given;
+    size_t most_given;
+    count_terms(terms, &fewest_given, &most_given);
+    const char *op = reader->statement->operators;
+    if (fewest_given > most)
+        warn(reader, "%s has %zu %s here, but takes at most %zu", op, fewest_given, what, most);
+    if (most_given < least)
+        warn(reader, "%s needs %zu %s, but has %zu here", op, least, what, most_given);
+}
+
+static void check_counts(const struct proofreader *reader, const struct list *signatures)
+{
+    struct signature widest = {.least_inputs = SIZE_MAX};
+    for (size_t i = 0; i < signatures->count; i++) {
+        const struct signature *signature = signatures->items[i];
+        if (signature->least_inputs < widest.least_inputs)
+            widest.least_inputs = signature->least_inputs;
+        if (signature->most_inputs > widest.most_inputs)
+            widest.most_inputs = signature->most_inputs;
+        if (signature->most_outputs > widest.most_outputs)
+            widest.most_outputs = signature->most_outputs;
+    }
+    check_count(reader, "operands", &reader->statement->inputs, widest.least_inputs,
+                widest.most_inputs);
+    check_count(reader, "outputs", &reader->statement->outputs, 0, widest.most_outputs);
+}
+
+/* `operators` is a list such as "Add|Sub". */
+static void check_call_of(const struct proofreader *reader, const char *operators)
+{
+    struct arena *arena = &reader->m->ledger->arena;
+    struct list signatures = {0};
+    bool knows_all = true;
+    for (char *rest = arena_text(arena, operators); rest;)
+        knows_all &= add_signatures(arena, check_operator(reader, strsep(&rest, "|")), &signatures);
+    if (!knows_all || !reader->statement)
         return;
 
-    const char *nearest = nearest_operator(catalogue, name);
-    const char *text =
-        nearest ? arena_printf(&m->ledger->arena,
-                               "no standard operator \"%s\"; did you mean \"%s\"?", name, nearest)
-                : arena_printf(&m->ledger->arena,
-                               "no standard operator \"%s\"; any other is written DOMAIN::%s", name,
-                               name);
-    ledger_tell(m->ledger, EVENT_WARNING, pass, text);
+    check_counts(reader, &signatures);
+    for (size_t i = 0; i < reader->statement->settings.count; i++) {
+        const struct setting *setting = reader->statement->settings.items[i];
+        if (setting->name)
+            check_attribute(reader, &signatures, setting->name);
+    }
 }
 
-/* `operators` is a list such as "Add|Sub", or NULL. */
-static void check_names(pare_match *m, const pare_registry *pass, const char *operators)
-{
-    char *rest = operators ? arena_text(&m->ledger->arena, operators) : NULL;
-    while (rest)
-        check_name(m, pass, strsep(&rest, "|"));
-}
-
-static void check_statements(pare_match *m, const pare_registry *pass,
-                             const struct pattern *pattern)
+static void check_statements(struct proofreader reader, const struct pattern *pattern)
 {
     for (size_t i = 0; pattern && i < pattern->statements.count; i++) {
-        const struct statement *statement = pattern->statements.items[i];
-        check_names(m, pass, statement->operators);
+        reader.statement = pattern->statements.items[i];
+        if (reader.statement->operators && *reader.statement->operators)
+            check_call_of(&reader, reader.statement->operators);
     }
 }
 
 void check_spelling(pare_match *m, const pare_registry *pass)
 {
+    struct proofreader reader = {m, pass, NULL};
     for (size_t i = 0; i < pass->rules.count; i++) {
         const struct rule *rule = pass->rules.items[i];
-        if (!rule->pattern)
-            check_names(m, pass, rule->operators);
-        check_statements(m, pass, rule->pattern);
-        check_statements(m, pass, rule->replacement);
+        if (!rule->pattern && rule->operators)
+            check_call_of(&reader, rule->operators);
+        check_statements(reader, rule->pattern);
+        check_statements(reader, rule->replacement);
+    }
+    for (size_t i = 0; i < pass->bodies.count; i++) {
+        const struct body *body = pass->bodies.items[i];
+        check_statements(reader, body->text);
     }
 }

@@ -69,6 +69,16 @@ static void warn_of_contradiction(struct sweeper *sweeper, pare_node *node)
                              node->opcode->name, pare_node_label(node), node->contradiction));
 }
 
+static void explain_if_asked(struct sweeper *sweeper, pare_node *node)
+{
+    const char *subject = sweeper->match.ledger->settings.explain;
+    if (!subject || !node_has_name(node, subject))
+        return;
+
+    for (size_t i = 0; i < sweeper->rules.count; i++)
+        explain_inner_node(&sweeper->match, sweeper->rules.items[i], node);
+}
+
 /* Where the sweep goes on after a rewrite: at the new nodes, if they took the root's place. */
 static pare_node *node_after_rewrite(const struct sweeper *sweeper, pare_node *root)
 {
@@ -101,6 +111,7 @@ static void sweep_graph(struct sweeper *sweeper, pare_graph *graph)
             continue;
         }
 
+        explain_if_asked(sweeper, node);
         node->generation = 0;
         for (size_t i = 0; i < node->subgraph_count; i++)
             sweep_graph(sweeper, pare_node_subgraph(node, i));

@@ -1,5 +1,8 @@
 /* A rule that is all text. It has no callback to look at types, so that is done for it here. */
 #include "engine/rule.h"
+#include "operator/signature.h"
+#include "rewrite/commit.h"
+#include "rewrite/emit.h"
 
 static uint64_t dtypes_of(const struct list *terms)
 {
@@ -66,15 +69,32 @@ static void check_result(pare_match *m, const pare_value *old)
         match_obstruct(m, "the replacement of \"%s\" has another shape", old->name);
 }
 
+/* Where the computed constants would pass max-growth, the arithmetic stays in the model. */
+static void draft_replacement(pare_match *m, const struct pattern *text)
+{
+    emit_statements(&(struct emission){.m = m, .mode = EMIT_FOLDED}, text);
+    recount_constants(m);
+    size_t limit = m->pass->max_growth;
+    if (m->changes.added_bytes <= limit || growth_of_changes(m) <= limit)
+        return;
+
+    pare_note(m,
+              "max-growth kept the replacement's constants from being computed; "
+              "--set %s.max-growth=0 lifts the limit",
+              m->pass->name);
+    match_clear_changes(m);
+    emit_statements(&(struct emission){.m = m, .mode = EMIT_AS_WRITTEN}, text);
+}
+
 pare_status emit_replacement(pare_match *m, void *text)
 {
-    pare_emit(m, text);
+    draft_replacement(m, text);
 
     const struct list *drafts = &m->changes.drafts;
     for (size_t i = 0; i < drafts->count && !m->changes.obstacle; i++) {
         pare_node *draft = drafts->items[i];
         /* With as-function, only the commit settles which function it calls. */
-        if (draft->opcode->function)
+        if (draft->opcode->function || signature_fault(&m->pending, draft))
             continue;
         infer_node(m->inferrer, draft);
         check_dtype(m, draft);

@@ -18,8 +18,8 @@ static bool same_family(const void *item, const void *key)
     return strcmp(a->name, b->name) == 0 && strcmp(a->domain, b->domain) == 0;
 }
 
-static struct operator_family *find_family(const struct catalogue *catalogue, const char *domain,
-                                           const char *name)
+struct operator_family *catalogue_family(const struct catalogue *catalogue, const char *domain,
+                                         const char *name)
 {
     struct operator_family key = {.domain = canonical_domain(domain), .name = name};
     return table_find(&catalogue->by_name, hash_family(&key), same_family, &key);
@@ -52,7 +52,7 @@ pare_operator *pare_extend_operator(pare_registry *r, const char *domain, const 
         return NULL;
     }
 
-    struct operator_family *family = find_family(r->catalogue, domain, name);
+    struct operator_family *family = catalogue_family(r->catalogue, domain, name);
     if (!family)
         family = add_family(r, domain, name);
 
@@ -174,6 +174,14 @@ static void fill_definition(struct definition *merged, const struct definition *
         merged->evaluator = entry->evaluator;
         merged->evaluator_data = entry->evaluator_data;
     }
+    if (!merged->attribute_rule) {
+        merged->attribute_rule = entry->attribute_rule;
+        merged->attribute_data = entry->attribute_data;
+    }
+    if (!merged->signature)
+        merged->signature = entry->signature;
+    if (!merged->body)
+        merged->body = entry->body;
     if (!merged->random_test) {
         merged->random_test = entry->random_test;
         merged->random_data = entry->random_data;
@@ -222,7 +230,8 @@ void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, str
 
     opcode->is_resolved = true;
     opcode->is_lacked = is_lacked(catalogue, opcode);
-    const struct operator_family *family = find_family(catalogue, opcode->domain, opcode->name);
+    const struct operator_family *family =
+        catalogue_family(catalogue, opcode->domain, opcode->name);
     bool is_defined = false;
     for (size_t i = 0; family && i < family->entries.count; i++) {
         const pare_operator *entry = family->entries.items[i];
@@ -246,7 +255,7 @@ void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, str
 
 int catalogue_first_version(const struct catalogue *catalogue, const char *domain, const char *name)
 {
-    const struct operator_family *family = find_family(catalogue, domain, name);
+    const struct operator_family *family = catalogue_family(catalogue, domain, name);
     int first = 0;
     for (size_t i = 0; family && i < family->entries.count; i++) {
         const pare_operator *entry = family->entries.items[i];
@@ -272,7 +281,8 @@ const char *catalogue_later_operand(const struct catalogue *catalogue, const str
     if (operand_at(&opcode->operands, input))
         return NULL;
 
-    const struct operator_family *family = find_family(catalogue, opcode->domain, opcode->name);
+    const struct operator_family *family =
+        catalogue_family(catalogue, opcode->domain, opcode->name);
     const char *name = NULL;
     for (size_t i = 0; family && !name && i < family->entries.count; i++) {
         const pare_operator *entry = family->entries.items[i];

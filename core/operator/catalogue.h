@@ -18,6 +18,10 @@ struct definition {
     void *random_data;
     pare_input_traits_fn *input_test;
     void *input_data;
+    pare_attribute_fn *attribute_rule;
+    void *attribute_data;
+    const struct signature *signature;
+    const struct body *body;
     pare_form_fn *form_test;
     void *form_data;
 };
@@ -42,6 +46,9 @@ struct operator_family {
 
 /* Merges the entries that cover the opcode's version into it, unless that is done. */
 void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, struct opcode *opcode);
+/* NULL when no plugin has said anything of the operator. */
+struct operator_family *catalogue_family(const struct catalogue *catalogue, const char *domain,
+                                         const char *name);
 /* The first opset for which an operator is defined; 0 when there is none. */
 int catalogue_first_version(const struct catalogue *catalogue, const char *domain,
                             const char *name);

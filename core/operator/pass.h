@@ -28,9 +28,14 @@ struct pare_registry {
     struct pare_pass *setup; /* the pipeline's own record of the pass */
     size_t max_growth;       /* SIZE_MAX for no limit */
     bool as_function;
+    bool is_standard; /* it comes with onnxpare, and so do its rules */
+    /* "FILE:LINE" of the option that holds this line of pattern text; or NULL. */
+    const char *(*place_of)(const pare_registry *r, struct arena *arena, const char *line,
+                            size_t length);
 
     struct list rules;   /* of struct rule */
     struct list walkers; /* of struct walker */
+    struct list bodies;  /* of struct body */
     pare_error *error;   /* the first; the pipeline frees it */
     size_t error_line;   /* in pattern text; else 0 */
     size_t error_column;

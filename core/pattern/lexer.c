@@ -59,8 +59,15 @@ bool lex_at_number(struct lexer *lexer)
 
 bool lex_at_call(struct lexer *lexer)
 {
-    const char *end = lexer->next + strspn(lexer->next, OPERATOR_LETTERS BLANKS "|");
+    const char *end = lexer->next + strspn(lexer->next, BLANKS "@$");
+    end += strspn(end, OPERATOR_LETTERS BLANKS "|");
+    end += strspn(end, BLANKS "?");
     return *end == '(' || *end == '<';
+}
+
+struct line lex_line(const struct lexer *lexer)
+{
+    return (struct line){lexer->line_start, (int)strcspn(lexer->line_start, "\r\n")};
 }
 
 bool lex_next_line(struct lexer *lexer)

@@ -27,6 +27,8 @@ bool lex_expected(struct lexer *lexer, const char *what);
 bool lex_at_number(struct lexer *lexer);
 /* Whether an operator, with its attributes or operands, comes next. */
 bool lex_at_call(struct lexer *lexer);
+/* All of the line that is being read. */
+struct line lex_line(const struct lexer *lexer);
 /* Goes on to the next line that is not empty; false at the end of the text. */
 bool lex_next_line(struct lexer *lexer);
 

@@ -1,20 +1,19 @@
 /* The syntax that patterns and replacements share. check.c checks what each may hold.
  *
+ *   line      = statement | condition
  *   statement = term {"," term} "=" (call | term)
- *   call      = operators ["<" setting {"," setting} ">"] "(" [operand {"," operand}] ")"
- *   operand   = call | ["~"] number {":" test} | list | term
- *   term      = name {":" test | "?" | "!" | "..."}
+ *   call      = (operators | reference) ["?"] ["<" setting {"," setting} ">"] operands
+ *   operands  = "(" [operand {"," operand}] ")"
+ *   operand   = call | (["~"] number | reference) {":" type} | list | term
+ *   term      = name {":" type | "?" | "!" | "..."}
+ *   type      = "const" | rank | dims | element-type {"|" element-type}
+ *
+ * parse-test.c has the rest.
  */
-#include "pattern/lexer.h"
+#include "pattern/parser.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct parser {
-    struct lexer lexer;
-    struct pattern *pattern;
-    size_t call_count;
-};
 
 static bool fail_at(struct parser *parser, struct position position, const char *cause,
                     const char *subject)
@@ -40,7 +39,25 @@ struct name *pattern_find_name(const struct pattern *pattern, const char *text)
     return NULL;
 }
 
-static struct name *intern_name(struct parser *parser, const char *text)
+const struct statement *pattern_root(const struct pattern *pattern)
+{
+    return pattern->statements.items[pattern->statements.count - 1];
+}
+
+void count_terms(const struct list *terms, size_t *least, size_t *most)
+{
+    *least = 0;
+    *most = terms->count;
+    for (size_t i = 0; i < terms->count; i++) {
+        const struct term *term = terms->items[i];
+        if (term->is_variadic)
+            *most = SIZE_MAX;
+        else if (!term->is_optional)
+            *least = i + 1;
+    }
+}
+
+struct name *parser_name(struct parser *parser, const char *text)
 {
     struct list *names = &parser->pattern->names;
     struct name *name = text ? pattern_find_name(parser->pattern, text) : NULL;
@@ -89,8 +106,11 @@ static bool parse_more_dtypes(struct parser *parser, struct term *term)
     return true;
 }
 
-static bool parse_test(struct parser *parser, struct term *term)
+static bool parse_type_test(struct parser *parser, struct term *term)
 {
+    if (lex_symbol(&parser->lexer, "["))
+        return parse_dims(parser, term);
+
     struct position position = lex_position(&parser->lexer);
     const char *word = lex_word(&parser->lexer, "const, a rank or an element type");
     if (!word)
@@ -126,7 +146,7 @@ static bool parse_marks(struct parser *parser, struct term *term)
             term->is_variadic = true;
         else if (!lex_symbol(lexer, ":"))
             return true;
-        else if (!parse_test(parser, term))
+        else if (!parse_type_test(parser, term))
             return false;
     }
 }
@@ -142,57 +162,12 @@ static bool parse_term(struct parser *parser, struct term *term)
     }
 
     bool is_new = !pattern_find_name(parser->pattern, word);
-    term->name = intern_name(parser, word);
+    term->name = parser_name(parser, word);
     if (!term->name)
         return false;
     if (!is_new && term->name->is_list != term->is_variadic)
         return fail_at(parser, term->position, "is both a list and a single value", word);
     term->name->is_list = term->is_variadic;
-    return true;
-}
-
-static bool parse_copy(struct parser *parser, struct setting *setting)
-{
-    struct lexer *lexer = &parser->lexer;
-    setting->source = intern_name(parser, lex_word(lexer, "the name of a matched value"));
-    if (!setting->source || !setting->name)
-        return setting->source != NULL;
-    if (!lex_symbol(lexer, "."))
-        return lex_expected(lexer, "\".\" and the name of an attribute");
-
-    setting->copied = lex_word(lexer, "the name of an attribute");
-    return setting->copied != NULL;
-}
-
-static bool parse_setting(struct parser *parser, struct setting *setting)
-{
-    struct lexer *lexer = &parser->lexer;
-    setting->position = lex_position(lexer);
-    if (lex_symbol(lexer, "@"))
-        return parse_copy(parser, setting);
-
-    setting->name = lex_word(lexer, "the name of an attribute");
-    if (!setting->name)
-        return false;
-    if (!lex_symbol(lexer, "="))
-        return lex_expected(lexer, "\"=\"");
-    if (lex_symbol(lexer, "@"))
-        return parse_copy(parser, setting);
-
-    setting->value = lex_value(lexer);
-    if (setting->value)
-        setting->value->name = setting->name;
-    return setting->value != NULL;
-}
-
-static bool parse_settings(struct parser *parser, struct list *settings)
-{
-    struct arena *arena = parser->lexer.arena;
-    do {
-        struct setting *setting = arena_alloc(arena, sizeof *setting);
-        if (!list_push(settings, arena, setting) || !parse_setting(parser, setting))
-            return false;
-    } while (lex_symbol(&parser->lexer, ","));
     return true;
 }
 
@@ -203,7 +178,8 @@ static struct statement *new_statement(struct parser *parser)
         return NULL;
     }
 
-    struct statement empty = {.position = lex_position(&parser->lexer)};
+    struct statement empty = {.position = lex_position(&parser->lexer),
+                              .line = lex_line(&parser->lexer)};
     return arena_copy(parser->lexer.arena, &empty, sizeof empty);
 }
 
@@ -236,17 +212,19 @@ static bool parse_nested_call(struct parser *parser, struct term *operand)
     if (!output)
         return false;
 
-    output->name = intern_name(parser, "");
+    output->name = parser_name(parser, "");
     operand->name = output->name;
     return output->name && parse_call(parser, statement) && add_statement(parser, statement);
 }
 
-static bool parse_number(struct parser *parser, struct term *term)
+/* A number, or a reference to an attribute. */
+static bool parse_constant(struct parser *parser, struct term *term)
 {
-    term->kind = TERM_NUMBER;
-    bool is_parsed = lex_number(&parser->lexer, &term->number);
+    term->kind = at_reference(parser) && !term->is_near ? TERM_REFERENCE : TERM_NUMBER;
+    bool is_parsed = term->kind == TERM_REFERENCE ? parse_reference(parser, &term->reference)
+                                                  : lex_number(&parser->lexer, &term->number);
     while (is_parsed && lex_symbol(&parser->lexer, ":"))
-        is_parsed = parse_test(parser, term);
+        is_parsed = parse_type_test(parser, term);
     return is_parsed;
 }
 
@@ -257,8 +235,8 @@ static bool parse_operand(struct parser *parser, struct term *term)
         return false;
 
     term->is_near = lex_symbol(lexer, "~");
-    if (term->is_near || lex_at_number(lexer))
-        return parse_number(parser, term);
+    if (term->is_near || lex_at_number(lexer) || (at_reference(parser) && !lex_at_call(lexer)))
+        return parse_constant(parser, term);
     if (lex_peek(lexer) != '[')
         return lex_at_call(lexer) ? parse_nested_call(parser, term) : parse_term(parser, term);
 
@@ -274,10 +252,14 @@ static bool parse_call(struct parser *parser, struct statement *statement)
 {
     struct lexer *lexer = &parser->lexer;
     statement->position = lex_position(lexer);
-    statement->operators = lex_operators(lexer);
+    if (at_reference(parser))
+        statement->operators = parse_reference(parser, &statement->operator_from) ? "" : NULL;
+    else
+        statement->operators = lex_operators(lexer);
     if (!statement->operators)
         return false;
 
+    statement->is_optional = lex_symbol(lexer, "?");
     if (lex_symbol(lexer, "<")) {
         if (!parse_settings(parser, &statement->settings))
             return false;
@@ -296,6 +278,12 @@ static bool parse_call(struct parser *parser, struct statement *statement)
     return lex_symbol(lexer, ")") || lex_expected(lexer, "\",\" or \")\"");
 }
 
+static bool parse_line_end(struct parser *parser)
+{
+    char next = lex_peek(&parser->lexer);
+    return next == '\n' || next == '\0' || lex_expected(&parser->lexer, "the end of the line");
+}
+
 static bool parse_statement(struct parser *parser)
 {
     struct lexer *lexer = &parser->lexer;
@@ -312,11 +300,14 @@ static bool parse_statement(struct parser *parser)
 
     bool is_parsed = lex_at_call(lexer) ? parse_call(parser, statement)
                                         : parse_term(parser, add_term(parser, &statement->inputs));
-    if (!is_parsed)
-        return false;
-    if (lex_peek(lexer) != '\n' && lex_peek(lexer) != '\0')
-        return lex_expected(lexer, "the end of the line");
-    return add_statement(parser, statement);
+    return is_parsed && parse_line_end(parser) && add_statement(parser, statement);
+}
+
+static bool parse_line(struct parser *parser)
+{
+    if (lex_peek(&parser->lexer) == '$')
+        return parse_condition(parser) && parse_line_end(parser);
+    return parse_statement(parser);
 }
 
 static struct parser new_parser(struct arena *arena, const char *text, struct text_error *error)
@@ -332,10 +323,14 @@ struct pattern *parse_statements(struct arena *arena, const char *text, struct t
     struct parser parser = new_parser(arena, text, error);
     lex_next_line(&parser.lexer);
     do {
-        if (!parser.pattern || !parse_statement(&parser))
+        if (!parser.pattern || !parse_line(&parser))
             return NULL;
     } while (lex_next_line(&parser.lexer));
-    return parser.pattern;
+
+    if (parser.pattern->statements.count > 0)
+        return parser.pattern;
+    lex_expected(&parser.lexer, "a node, as in y = Relu(x)");
+    return NULL;
 }
 
 bool parse_attributes(struct arena *arena, const char *text, struct list *attributes,
@@ -350,9 +345,9 @@ bool parse_attributes(struct arena *arena, const char *text, struct list *attrib
 
     for (size_t i = 0; i < settings.count; i++) {
         const struct setting *setting = settings.items[i];
-        if (!setting->value)
+        if (setting->test.comparison != EQUAL || setting->test.values.count != 1)
             return text_fail(arena, error, setting->position, "expected a value");
-        if (!list_push(attributes, arena, setting->value))
+        if (!list_push(attributes, arena, setting->test.values.items[0]))
             return false;
     }
     return true;

@@ -76,7 +76,7 @@ static bool add_plugin(pare_pipeline *pipeline, const char *folder, const char *
         return false;
     plugin->path = path;
     plugin->is_preferred = origin == ASKED_FOR;
-    plugin->is_installed = origin == INSTALLED;
+    plugin->is_standard = origin == INSTALLED && is_shipped_plugin(file);
     return true;
 }
 

@@ -189,6 +189,21 @@ const char *pare_option_item(const pare_options *options, const char *name, size
     return find_setting(options, name, index)->text;
 }
 
+const char *options_place_of(const pare_registry *r, struct arena *arena, const char *text,
+                             size_t length)
+{
+    for (size_t i = 0; i < r->options->all.count; i++) {
+        const struct option *option = r->options->all.items[i];
+        for (size_t j = 0; j < option->settings.count; j++) {
+            const struct setting *setting = option->settings.items[j];
+            if (setting->place.file && strlen(setting->text) == length &&
+                strncmp(setting->text, text, length) == 0)
+                return arena_printf(arena, "%s:%zu", setting->place.file, setting->place.line);
+        }
+    }
+    return NULL;
+}
+
 pare_status pare_option_error(pare_registry *r, const char *name, size_t index, size_t column,
                               const char *format, ...)
 {

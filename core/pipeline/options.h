@@ -29,6 +29,9 @@ pare_status options_assign(pare_pipeline *pipeline, const char *passes, const ch
                            const char *text, struct place place, pare_error **error);
 /* Whether the pass has read an option that it never added. `text` then gets a warning. */
 bool options_describe_misreading(const pare_pass *pass, char *text, size_t size);
+/* "FILE:LINE" of the option whose value is this text; NULL if no file has set it. */
+const char *options_place_of(const pare_registry *r, struct arena *arena, const char *text,
+                             size_t length);
 
 /* setting.c */
 

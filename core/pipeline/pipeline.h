@@ -15,7 +15,7 @@ struct plugin {
     const char *name;
     const char *path;
     bool is_preferred; /* its folder was asked for, so a later one does not replace it */
-    bool is_installed; /* it lies in the installation's own folder */
+    bool is_standard;  /* it comes with onnxpare */
     const pare_descriptor *descriptor;
 };
 
@@ -125,6 +125,10 @@ pare_status passes_select(pare_pipeline *pipeline, const char *name, struct plac
 
 /* name-clash.c */
 
+/* Whether onnxpare has a plugin with this file name. */
+bool is_shipped_plugin(const char *file);
+/* Whether it is one of those, and its rules are not the user's text. */
+bool has_standard_rules(const struct plugin *plugin);
 /* Whether another plugin, pass or group of the same name may be the older one. */
 bool plugin_gives_way(const struct plugin *plugin);
 /* Frees the name, if such a plugin's own pass has it. False when there is no memory. */

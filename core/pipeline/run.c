@@ -169,6 +169,13 @@ static void warn_of_misread_options(const pare_run *run, const struct list *pass
     }
 }
 
+static void end_explanation(const pare_run *run)
+{
+    const pare_pass *pass = pass_find(run->pipeline, run->explain);
+    if (!pass || pass->is_enabled)
+        engine_end_explanation(run->engine, pass ? &pass->registry : NULL);
+}
+
 pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
 {
     figures_clear(&run->figures);
@@ -181,6 +188,8 @@ pare_status pare_run_on(pare_run *run, pare_model *model, pare_error **error)
     pare_status status = run_stages(run, model, error);
     if (status == PARE_OK)
         status = target_check(run, model, error);
+    if (status == PARE_OK && run->explain)
+        end_explanation(run);
     if (status == PARE_OK)
         status = run_checkers(run, model, can_replay, error);
     run_end(run);

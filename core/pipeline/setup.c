@@ -59,7 +59,9 @@ static pare_status initialize(pare_pipeline *pipeline, pare_pass *pass, pare_err
                                      .name = pass->name,
                                      .index = pipeline->loaded_count++,
                                      .options = &pass->options,
-                                     .setup = pass};
+                                     .setup = pass,
+                                     .is_standard = has_standard_rules(pass->plugin),
+                                     .place_of = options_place_of};
     pare_add_option(&pass->registry, "max-growth", PARE_OPTION_SIZE, "1MiB",
                     "the most that one rewrite may add to the constants; 0 is no limit");
     pare_add_option(&pass->registry, "as-function", PARE_OPTION_FLAG, "no",

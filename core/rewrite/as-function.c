@@ -2,9 +2,11 @@
  *
  * The function's inputs and outputs are those of the new node, and the body holds all that lay
  * between them, with other constants as Constant nodes. Names in a body follow from its structure
- * alone, so that equal bodies can be found.
+ * alone, so that equal bodies can be found. An operator that was defined with a body gets that
+ * instead.
  */
 #include "rewrite/commit.h"
+#include "rewrite/emit.h"
 
 struct builder {
     pare_match *m;
@@ -280,22 +282,106 @@ static pare_node *only_new_node(const struct list *drafts)
     return found;
 }
 
-const char *as_function_build(pare_match *m)
+static void copy_drafts(pare_match *drafted, pare_value *const *results, void *data)
 {
-    struct builder builder = {.m = m, .call = only_new_node(&m->changes.drafts)};
-    if (!builder.call || !*builder.call->opcode->domain) {
-        pare_fail(m, "as-function needs a replacement that is one node, in a domain of its own");
-        return NULL;
+    struct builder *builder = data;
+    const struct list *drafts = &drafted->changes.drafts;
+    for (size_t i = 0; i < drafts->count && !has_stopped(builder); i++) {
+        const pare_node *draft = drafts->items[i];
+        for (size_t j = 0; j < draft->input_count; j++)
+            copy_value(builder, draft->inputs[j].value);
+        copy_node(builder, draft, NULL);
     }
 
-    builder.body = graph_new(m->model, builder.call->opcode->name);
+    /* Each output needs a node of its own. */
+    size_t count = builder->call->output_count;
+    pare_value **outputs = match_alloc(builder->m, count, sizeof(pare_value *));
+    for (size_t i = 0; outputs && i < count && !has_stopped(builder); i++) {
+        pare_value *result = copy_value(builder, results[i]);
+        bool is_taken = !pare_value_producer(result);
+        for (size_t j = 0; j < i; j++)
+            is_taken |= outputs[j] == result;
+        if (!result)
+            match_obstruct(builder->m, "the body gives no output %zu", i + 1);
+        else
+            outputs[i] = is_taken ? add_filler(builder, result, i) : result;
+    }
+    if (!has_stopped(builder))
+        graph_set_outputs(builder->body, outputs, count);
+}
+
+static void add_defined_body(struct builder *builder)
+{
+    pare_match *m = builder->m;
+    const char *fault = body_draft(m->inferrer, &m->pending, builder->call, copy_drafts, builder);
+    if (fault)
+        match_obstruct(m, "the body of %s does not suit the new node: %s",
+                       builder->call->opcode->name, fault);
+}
+
+/* A check of the function would then say nothing of that operand. */
+static void warn_of_ignored_inputs(const struct builder *builder)
+{
+    const pare_node *call = builder->call;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const pare_value *inner = inner_value(builder, call->inputs[i].value);
+        if (inner && inner->use_count == 0)
+            pare_warn(builder->m,
+                      "the function of %s ignores its input %zu, so no check tests that operand; "
+                      "define the operator with a body that reads it",
+                      call->opcode->name, i + 1);
+    }
+}
+
+static bool has_body(const pare_node *node)
+{
+    return node->opcode->definition && node->opcode->definition->body;
+}
+
+static void build_function(pare_match *m, pare_node *call)
+{
+    struct builder builder = {
+        .m = m, .call = call, .body = graph_new(m->model, call->opcode->name)};
     if (!builder.body)
-        return NULL;
+        return;
 
     add_inputs(&builder);
-    add_outputs(&builder);
-    check_repetition(&builder);
-    if (!has_stopped(&builder))
-        as_function_call(m, builder.call, builder.body);
+    if (has_body(call)) {
+        add_defined_body(&builder);
+    } else {
+        add_outputs(&builder);
+        check_repetition(&builder);
+    }
+    if (has_stopped(&builder))
+        return;
+
+    warn_of_ignored_inputs(&builder);
+    as_function_call(m, call, builder.body);
+}
+
+/* False when no draft has a body. */
+static bool build_defined_functions(pare_match *m)
+{
+    bool has_built = false;
+    for (size_t i = 0; i < m->changes.drafts.count && !m->changes.obstacle; i++) {
+        pare_node *draft = m->changes.drafts.items[i];
+        if (has_body(draft)) {
+            build_function(m, draft);
+            has_built = true;
+        }
+    }
+    return has_built;
+}
+
+const char *as_function_build(pare_match *m)
+{
+    if (build_defined_functions(m))
+        return m->changes.obstacle;
+
+    pare_node *call = only_new_node(&m->changes.drafts);
+    if (call && *call->opcode->domain)
+        build_function(m, call);
+    else
+        pare_fail(m, "as-function needs a replacement that is one node, in a domain of its own");
     return m->changes.obstacle;
 }

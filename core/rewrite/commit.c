@@ -1,6 +1,15 @@
 /* The commit: the one place where a model changes, and where changes are counted. */
 #include "rewrite/commit.h"
 
+/* The standard passes often stop at this limit, which is no news. */
+static const char *refuse_growth(pare_match *m)
+{
+    if (!m->pass->is_standard)
+        pare_note(m, "max-growth held the rule back; --set %s.max-growth=0 lifts the limit",
+                  m->pass->name);
+    return "the new constants would enlarge the model by more than max-growth";
+}
+
 static const char *find_obstacle(pare_match *m)
 {
     const char *obstacle = validate_changes(m);
@@ -9,7 +18,7 @@ static const char *find_obstacle(pare_match *m)
 
     size_t limit = m->pass->max_growth;
     if (m->changes.added_bytes > limit && growth_of_changes(m) > limit)
-        return "the new constants would enlarge the model by more than max-growth";
+        return refuse_growth(m);
     return m->pass->as_function ? as_function_build(m) : NULL;
 }
 

@@ -1,6 +1,6 @@
 /* Setting a draft's attributes and operands. A draft may share its array of attributes with
  * the node that it was made from, so every change makes a new array. */
-#include "rewrite/transaction.h"
+#include "rewrite/emit.h"
 
 #include <string.h>
 
@@ -136,6 +136,8 @@ void pare_copy_attributes(pare_node *draft, const pare_node *from)
 {
     for (size_t i = 0; i < pare_node_attribute_count(from); i++)
         pare_set_attribute(draft, from->attributes[i]->name, from->attributes[i]);
+    if (is_draft(draft))
+        copy_named_attributes(draft->draft->match, draft, from);
 }
 
 void pare_remove_attribute(pare_node *draft, const char *name)

@@ -1,56 +1,9 @@
-/* The names of a match, and drafting nodes from text that uses them. */
-#include "rewrite/transaction.h"
+/* Drafting nodes from text. */
+#include "rewrite/emit.h"
 
-#include <math.h>
+#include "operator/signature.h"
+
 #include <string.h>
-
-static const struct binding *find_binding(pare_match *m, const char *name)
-{
-    const struct list *added = &m->changes.bindings;
-    for (size_t i = added->count; i-- > 0;) {
-        const struct binding *binding = added->items[i];
-        if (strcmp(binding->name, name) == 0)
-            return binding;
-    }
-
-    const struct name *matched = pattern_find_name(m->pattern, name);
-    if (matched)
-        return &m->bindings[matched->index];
-
-    static const struct binding nothing;
-    pare_fail(m, "no value is bound to \"%s\"", name);
-    return &nothing;
-}
-
-pare_value *pare_bound(pare_match *m, const char *name)
-{
-    return find_binding(m, name)->value;
-}
-
-pare_node *pare_bound_node(pare_match *m, const char *name)
-{
-    return pare_value_producer(pare_bound(m, name));
-}
-
-pare_value *const *pare_bound_list(pare_match *m, const char *name, size_t *count)
-{
-    const struct binding *binding = find_binding(m, name);
-    *count = binding->count;
-    return binding->list;
-}
-
-void pare_bind(pare_match *m, const char *name, pare_value *value)
-{
-    struct binding binding = {.name = arena_text(&m->pending, name), .value = value};
-    void *copy = binding.name ? arena_copy(&m->pending, &binding, sizeof binding) : NULL;
-    match_record(m, &m->changes.bindings, copy);
-}
-
-struct emission {
-    pare_match *m;
-    pare_value **defined; /* by the text, for each of its names */
-    size_t first_draft;
-};
 
 static pare_value *read_name(const struct emission *emission, const struct name *name)
 {
@@ -61,6 +14,8 @@ static void assign(const struct emission *emission, const struct name *name, par
 {
     pare_match *m = emission->m;
     emission->defined[name->index] = value;
+    if (emission->mode == EMIT_BODY)
+        return;
 
     const struct name *matched = pattern_find_name(m->pattern, name->text);
     if (!matched || !matched->definition)
@@ -77,11 +32,6 @@ static void infer_drafts(const struct emission *emission)
         infer_node(emission->m->inferrer, drafts->items[i]);
 }
 
-bool is_number_dtype(pare_dtype dtype)
-{
-    return pare_dtype_is_ordinary(dtype) && dtype != PARE_BOOL;
-}
-
 static pare_dtype dtype_among(const struct emission *emission, const struct list *operands)
 {
     infer_drafts(emission);
@@ -94,111 +44,168 @@ static pare_dtype dtype_among(const struct emission *emission, const struct list
     return PARE_UNDEFINED;
 }
 
-/* A float may be rounded, but not to zero or infinity. */
-static bool can_hold(pare_dtype dtype, double number)
+static pare_value *emit_operand(const struct emission *emission, const struct list *operands,
+                                const struct term *term)
 {
-    uint64_t element;
-    double stored;
-    if (!pare_convert(PARE_DOUBLE, &number, dtype, &element, 1) ||
-        !pare_convert(dtype, &element, PARE_DOUBLE, &stored, 1))
-        return false;
-    if (!pare_dtype_is_float(dtype))
-        return stored == number;
-    return (stored == 0) == (number == 0) && isinf(stored) == isinf(number);
-}
+    if (term->name)
+        return read_name(emission, term->name);
+    if (term->kind == TERM_ANY)
+        return NULL;
 
-static pare_value *emit_number(const struct emission *emission, const struct list *operands,
-                               const struct term *term)
-{
-    pare_match *m = emission->m;
-    pare_dtype dtype =
-        term->dtypes ? (pare_dtype)__builtin_ctzll(term->dtypes) : dtype_among(emission, operands);
-    if (dtype == PARE_UNDEFINED)
-        match_obstruct(m, "no operand tells the element type of %g; give it one, as in 1:float",
-                       term->number);
-    else if (!can_hold(dtype, term->number))
-        match_obstruct(m, "%s cannot hold the number %g", pare_dtype_name(dtype), term->number);
-    else
-        return pare_new_scalar(m, dtype, term->number);
-    return NULL;
+    bool needs_dtype = term->kind != TERM_INTS && !term->dtypes;
+    pare_dtype usual = needs_dtype ? dtype_among(emission, operands) : PARE_UNDEFINED;
+    return emit_constant(emission->m, term, usual);
 }
 
 static void emit_inputs(const struct emission *emission, pare_node *node, const struct list *terms)
 {
-    pare_match *m = emission->m;
     size_t next = 0;
     for (size_t i = 0; i < terms->count; i++) {
         const struct term *term = terms->items[i];
         if (term->name && term->is_variadic) {
             size_t count;
-            pare_value *const *list = pare_bound_list(m, term->name->text, &count);
+            pare_value *const *list = pare_bound_list(emission->m, term->name->text, &count);
             for (size_t j = 0; j < count; j++)
                 pare_set_input(node, next++, list[j]);
-        } else if (term->name) {
-            pare_set_input(node, next++, read_name(emission, term->name));
-        } else if (term->kind == TERM_NUMBER) {
-            pare_set_input(node, next++, emit_number(emission, terms, term));
-        } else if (term->kind == TERM_INTS) {
-            pare_set_input(node, next++, pare_new_ints(m, term->ints->ints, term->ints->count));
         } else {
-            next++;
+            pare_set_input(node, next++, emit_operand(emission, terms, term));
         }
     }
 }
 
-/* A whole number is a float where the attribute's default is one. */
-static void emit_value(pare_node *node, const struct setting *setting)
+static pare_attribute_kind kind_wanted(const pare_node *node, const char *name)
 {
-    pare_attribute_kind kind = pare_attribute_kind_of(node_find_attribute(node, setting->name));
-    if (kind == PARE_ATTRIBUTE_FLOAT && setting->value->kind == PARE_ATTRIBUTE_INT)
-        pare_set_float(node, setting->name, (float)setting->value->ints[0]);
-    else
-        pare_set_attribute(node, setting->name, setting->value);
+    struct attribute_spec spec;
+    if (signature_find(node_signature(node), name, &spec))
+        return spec.kind;
+    return pare_attribute_kind_of(node_find_attribute(node, name));
 }
 
-static void emit_copy(pare_match *m, pare_node *node, const struct setting *setting,
-                      const pare_node *source)
+/* A whole number is a float where the operator wants one. */
+static void emit_value(pare_match *m, pare_node *node, const char *name,
+                       const pare_attribute *value)
 {
-    if (pare_operand_value(source, setting->copied))
-        match_obstruct(m, "in opset %d, %s is an input of %s", source->opcode->version,
-                       setting->copied, source->opcode->name);
-    pare_set_attribute(node, setting->name, node_find_attribute(source, setting->copied));
-}
-
-static void emit_settings(pare_match *m, pare_node *node, const struct list *settings)
-{
-    for (size_t i = 0; i < settings->count; i++) {
-        const struct setting *setting = settings->items[i];
-        const pare_node *source =
-            setting->source ? pare_bound_node(m, setting->source->text) : NULL;
-        if (setting->value)
-            emit_value(node, setting);
-        else if (setting->copied)
-            emit_copy(m, node, setting, source);
-        else
-            pare_copy_attributes(node, source);
+    pare_attribute_kind kind = kind_wanted(node, name);
+    if (kind == PARE_ATTRIBUTE_FLOAT && value->kind == PARE_ATTRIBUTE_INT) {
+        pare_set_float(node, name, (float)value->ints[0]);
+    } else if (kind == PARE_ATTRIBUTE_FLOATS && value->kind == PARE_ATTRIBUTE_INTS) {
+        float *floats = match_alloc(m, value->count, sizeof *floats);
+        for (size_t i = 0; floats && i < value->count; i++)
+            floats[i] = (float)value->ints[i];
+        if (floats)
+            pare_set_floats(node, name, floats, value->count);
+    } else {
+        pare_set_attribute(node, name, value);
     }
+}
+
+static void copy_taken_attributes(pare_node *node, const pare_node *from)
+{
+    for (size_t i = 0; i < pare_node_attribute_count(from); i++) {
+        struct attribute_spec spec;
+        if (signature_find(node_signature(node), from->attributes[i]->name, &spec))
+            pare_set_attribute(node, spec.name, from->attributes[i]);
+    }
+}
+
+static void emit_setting(const struct emission *emission, pare_node *node,
+                         const struct setting *setting)
+{
+    pare_match *m = emission->m;
+    const struct reference *reference = &setting->test.reference;
+    if (!reference->name)
+        emit_value(m, node, setting->name, setting->test.values.items[0]);
+    else if (setting->name)
+        pare_set_attribute(node, setting->name, read_reference(m, reference));
+    else if (emission->mode == EMIT_BODY)
+        copy_taken_attributes(node, pare_bound_node(m, reference->name->text));
+    else
+        pare_copy_attributes(node, pare_bound_node(m, reference->name->text));
+}
+
+/* NULL when it is to come from a node or an attribute that is not there. */
+static const char *operator_of(const struct emission *emission, const struct statement *statement)
+{
+    if (!statement->operator_from.name)
+        return statement->operators;
+
+    const pare_attribute *attribute = read_reference(emission->m, &statement->operator_from);
+    const char *name = pare_attribute_string(attribute, 0, NULL);
+    return name && emission->mode == EMIT_BODY && strchr(name, ':') ? NULL : name;
+}
+
+static bool lacks_operand(const struct emission *emission, const struct list *terms)
+{
+    for (size_t i = 0; i < terms->count; i++) {
+        const struct term *term = terms->items[i];
+        if (term->name && !term->is_variadic && !term->is_optional &&
+            !read_name(emission, term->name))
+            return true;
+        if (term->reference.name && !read_reference(emission->m, &term->reference))
+            return true;
+    }
+    return false;
+}
+
+static void assign_outputs(const struct emission *emission, const struct list *terms,
+                           pare_value *const *values)
+{
+    for (size_t i = 0; i < terms->count; i++) {
+        const struct term *output = terms->items[i];
+        if (output->name)
+            assign(emission, output->name, values[i]);
+    }
+}
+
+static pare_node *emit_node(const struct emission *emission, const struct statement *statement,
+                            const char *op)
+{
+    pare_match *m = emission->m;
+    pare_node *node = pare_new_node(m, op, NULL, 0, statement->outputs.count);
+    if (!node)
+        return NULL;
+
+    emit_inputs(emission, node, &statement->inputs);
+    for (size_t i = 0; i < statement->settings.count; i++)
+        emit_setting(emission, node, statement->settings.items[i]);
+
+    pare_value **folded = match_alloc(m, node->output_count, sizeof(pare_value *));
+    bool is_folded = folded && emission->mode == EMIT_FOLDED && fold_draft(m, node, folded);
+    assign_outputs(emission, &statement->outputs, is_folded ? folded : node->outputs);
+    return is_folded ? NULL : node;
 }
 
 static pare_node *emit_statement(const struct emission *emission, const struct statement *statement)
 {
-    pare_match *m = emission->m;
-    if (!statement->operators) {
-        const struct term *output = statement->outputs.items[0];
+    const char *op = operator_of(emission, statement);
+    bool is_left_out =
+        statement->is_optional && (!op || lacks_operand(emission, &statement->inputs));
+    if (!statement->operators || is_left_out) {
         const struct term *input = statement->inputs.items[0];
-        assign(emission, output->name, read_name(emission, input->name));
+        pare_value *value = read_name(emission, input->name);
+        assign_outputs(emission, &statement->outputs, &value);
         return NULL;
     }
 
-    pare_node *node = pare_new_node(m, statement->operators, NULL, 0, statement->outputs.count);
-    emit_inputs(emission, node, &statement->inputs);
-    emit_settings(m, node, &statement->settings);
-    for (size_t i = 0; node && i < statement->outputs.count; i++) {
-        const struct term *output = statement->outputs.items[i];
-        if (output->name)
-            assign(emission, output->name, node->outputs[i]);
+    if (!op)
+        match_obstruct(emission->m, "nothing names the operator of `%.*s`", statement->line.length,
+                       statement->line.start);
+    return op ? emit_node(emission, statement, op) : NULL;
+}
+
+pare_node *emit_statements(struct emission *emission, const struct pattern *text)
+{
+    pare_match *m = emission->m;
+    emission->defined = match_alloc(m, text->names.count, sizeof(pare_value *));
+    emission->first_draft = m->changes.drafts.count;
+
+    pare_node *last = NULL;
+    for (size_t i = 0; emission->defined && i < text->statements.count; i++) {
+        pare_node *node = emit_statement(emission, text->statements.items[i]);
+        if (node)
+            last = node;
     }
-    return node;
+    return last;
 }
 
 pare_node *pare_emit(pare_match *m, const char *text)
@@ -214,16 +221,5 @@ pare_node *pare_emit(pare_match *m, const char *text)
         return NULL;
     }
 
-    struct emission emission = {
-        .m = m,
-        .defined = match_alloc(m, parsed->names.count, sizeof(pare_value *)),
-        .first_draft = m->changes.drafts.count,
-    };
-    pare_node *last = NULL;
-    for (size_t i = 0; emission.defined && i < parsed->statements.count; i++) {
-        pare_node *node = emit_statement(&emission, parsed->statements.items[i]);
-        if (node)
-            last = node;
-    }
-    return last;
+    return emit_statements(&(struct emission){.m = m, .mode = EMIT_AS_WRITTEN}, parsed);
 }

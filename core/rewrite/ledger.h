@@ -33,10 +33,15 @@ struct ledger {
     struct arena arena; /* until the run ends */
 
     size_t rewrite_count;
-    size_t *fired;         /* for each pass */
-    size_t reference;      /* the number of the last rewrite that redefined the model, or 0 */
-    struct table told;     /* the texts that the listener has had */
-    struct list held_back; /* the operators that rules wanted, and only a newer opset has */
+    size_t *fired;     /* for each pass */
+    size_t reference;  /* the number of the last rewrite that redefined the model, or 0 */
+    struct table told; /* the texts that the listener has had */
+
+    /* For `explain`: the attempts that came furthest, which are told if nothing better is. */
+    bool has_explained;
+    struct list far_misses; /* of texts */
+    size_t far_miss_nodes;  /* how many nodes they matched */
+    struct list held_back;  /* the operators that rules wanted, and only a newer opset has */
 };
 
 /* A warning, a note or a rejection is told only once. */

@@ -29,7 +29,7 @@ void ledger_tell(struct ledger *ledger, enum event event, const pare_registry *p
         settings->listener(event, pass, text, settings->listener_data);
 }
 
-static bool has_name(const pare_node *node, const char *name)
+bool node_has_name(const pare_node *node, const char *name)
 {
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i] && strcmp(node->outputs[i]->name, name) == 0)
@@ -45,7 +45,7 @@ bool is_explained(const pare_match *m, pare_node *const *nodes, size_t count)
         return false;
 
     for (size_t i = 0; i < count; i++) {
-        if (nodes[i] && has_name(nodes[i], subject))
+        if (nodes[i] && node_has_name(nodes[i], subject))
             return true;
     }
     return strcmp(m->pass->name, subject) == 0;
@@ -59,6 +59,7 @@ static const char *describe_node(pare_match *m, const pare_node *node)
 void explain_rejection(pare_match *m, const char *reason)
 {
     const char *subject = m->root ? describe_node(m, m->root) : "the graph";
+    m->ledger->has_explained = true;
     if (subject && reason)
         ledger_tell(m->ledger, EVENT_REJECTION, m->pass,
                     arena_printf(&m->scratch, "%s: %s", subject, reason));
@@ -75,16 +76,21 @@ const char *describe_rewrite(pare_match *m)
     if (count == 0)
         return arena_printf(&m->scratch, "the graph \"%s\"", m->graph->name);
 
-    const char *text = describe_node(m, nodes[0]);
-    for (size_t i = 1; text && i < count && i < MOST_DESCRIBED_NODES; i++) {
+    const char *text = "";
+    for (size_t i = 0; text && i < count && i < MOST_DESCRIBED_NODES; i++) {
+        if (m->pattern && m->is_missing[i])
+            continue;
         const char *next = describe_node(m, nodes[i]);
-        text = next ? arena_printf(&m->scratch, "%s, %s", text, next) : NULL;
+        text = next ? arena_printf(&m->scratch, "%s%s%s", text, *text ? ", " : "", next) : NULL;
     }
     return text;
 }
 
 pare_status pare_reject(pare_match *m, const char *format, ...)
 {
+    if (m->is_folding)
+        return PARE_REJECTED;
+
     size_t count;
     pare_node *const *nodes = match_nodes(m, &count);
     if (is_explained(m, nodes, count)) {

@@ -27,6 +27,10 @@ struct binding {
     pare_value *value;
     pare_value **list;
     size_t count;
+
+    /* A variable has one or both of these. */
+    const pare_attribute *attribute;
+    pare_dim dim;
 };
 
 /* A new name for a value or a node, or a new declared type. */
@@ -77,7 +81,9 @@ struct pare_match {
 
     const struct pattern *pattern; /* NULL outside a rule with one */
     struct binding bindings[MAX_NAMES];
-    pare_node *matched[MAX_STATEMENTS];
+    pare_node *matched[MAX_STATEMENTS]; /* the root stands in for a missing node */
+    bool is_missing[MAX_STATEMENTS];    /* an optional node, or one that only it reads */
+    bool is_folding;                    /* an evaluator's rejection leaves the drafts alone */
 
     struct arena scratch; /* until the callback returns */
     struct list held_tensors;
@@ -108,6 +114,8 @@ pare_node *const *match_nodes(const pare_match *m, size_t *count);
 
 /* messages.c */
 
+/* Whether the node, or one of its outputs, has this name. */
+bool node_has_name(const pare_node *node, const char *name);
 /* Whether `--explain` asks for this pass or for one of these nodes, which may be NULL. */
 bool is_explained(const pare_match *m, pare_node *const *nodes, size_t count);
 void explain_rejection(pare_match *m, const char *reason);
@@ -141,10 +149,5 @@ pare_attribute *tensor_attribute(pare_model *model, const pare_tensor *tensor);
 
 /* For a standard operator that the opset lacks, its opcode in the first that has it; or NULL. */
 const struct opcode *newer_opcode(pare_match *m, const struct opcode *opcode);
-
-/* emit.c */
-
-/* Whether a number in a text can be of this type. */
-bool is_number_dtype(pare_dtype dtype);
 
 #endif

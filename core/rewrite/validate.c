@@ -1,4 +1,5 @@
 /* What a commit checks before it changes anything. */
+#include "operator/signature.h"
 #include "rewrite/commit.h"
 
 #include <string.h>
@@ -159,6 +160,17 @@ static bool stays_lacked(const pare_node *node)
            strcmp(original->opcode->name, node->opcode->name) == 0;
 }
 
+/* Standard passes copy attributes from nodes that may be invalid already, and are tested apart. */
+static void check_signature(pare_match *m, const pare_node *node)
+{
+    if (m->pass->is_standard || m->changes.obstacle)
+        return;
+
+    const char *fault = signature_fault(&m->pending, node);
+    if (fault)
+        pare_fail(m, "the new %s would not be valid: %s", node->opcode->name, fault);
+}
+
 static void check_operator(pare_match *m, const pare_node *node)
 {
     const struct opcode *opcode = node->opcode;
@@ -169,6 +181,7 @@ static void check_operator(pare_match *m, const pare_node *node)
     if (reason && !stays_lacked(node))
         match_obstruct(m, "no %s can be added: %s", opcode->name, reason);
     check_operands(m, node);
+    check_signature(m, node);
 }
 
 static const char *check_draft(pare_match *m, pare_node *node)

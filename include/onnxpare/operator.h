@@ -55,6 +55,29 @@ PARE_API void pare_operator_add_operand(pare_operator *op, const char *name, siz
  * `--dtype` converts a vendor's operator only if this names both float and float16. */
 PARE_API void pare_operator_set_dtypes(pare_operator *op, uint64_t dtypes);
 
+#if PARE_ABI_VERSION >= 2
+/* Defines an operator of a domain of its own, in all opsets, from pattern text. `call` names it and
+ * its operands, as in "y = com.acme::Scale(x, b?)". `body`, unless it is NULL, computes the outputs
+ * with standard operators. It gives the shape rule, and the function that `as-function` writes.
+ * After an error in the text, pare_text_error says where. */
+PARE_API pare_operator *pare_define_operator(pare_registry *r, const char *call, const char *body);
+
+/* What a valid node has. `attributes` lists each as NAME:KIND, with a "!" if it is required, as in
+ * "axis:int! alpha:float pads:ints"; NULL allows any. A rule that would make another node fails. */
+PARE_API void pare_operator_set_signature(pare_operator *op, size_t least_inputs,
+                                          size_t most_inputs, size_t least_outputs,
+                                          size_t most_outputs, const char *attributes);
+
+/* For integer attributes whose meaning depends on the operands; patterns compare what this gives.
+ * `numbers` has room for PARE_MAX_CONTENTS, and holds `count` of them. The rule puts them in their
+ * usual spelling, such as an axis that counts from the front. With PARE_ABSENT for `count`, it
+ * gives the default. It returns the new count, PARE_ABSENT or PARE_UNKNOWN. */
+typedef int pare_attribute_fn(const pare_node *node, const char *name, int64_t *numbers, int count,
+                              void *data);
+PARE_API void pare_operator_set_attribute_rule(pare_operator *op, pare_attribute_fn *rule,
+                                               void *data);
+#endif
+
 /* For an operator that is random only for some nodes. */
 typedef pare_truth pare_random_fn(const pare_node *node, void *data);
 PARE_API void pare_operator_set_random_test(pare_operator *op, pare_random_fn *test, void *data);

@@ -10,6 +10,8 @@ static pare_status init(pare_registry *r)
 {
     add_definitions(r);
     add_steps(r);
+    add_signatures(r);
+    add_attribute_rules(r);
     add_operands(r);
     add_emitted_dtypes(r);
     add_new_forms(r);

@@ -28,6 +28,7 @@ TRAITS = {
 
 @dataclass
 class Operator:
+    signature: list | None = None
     """What the registry knows of an operator in one opset."""
 
     traits: set = field(default_factory=set)
@@ -38,6 +39,7 @@ class Operator:
     has_evaluator: bool = False
 
     def add(self, entry):
+        self.signature = entry.get("signature", self.signature)
         self.traits |= {name for name, bit in TRAITS.items() if entry["traits"] & bit}
         if entry["random_test"]:
             self.traits.add("may be random")

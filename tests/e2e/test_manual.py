@@ -12,6 +12,7 @@ PAGES = [
     "usage.md",
     "pipelines.md",
     "migrating.md",
+    "defining-operators.md",
     "edits.md",
     "model-check.md",
     "man/onnxpare.1",
@@ -49,7 +50,7 @@ def test_every_example_runs_without_a_warning(page, tmp_path):
     if page == "model-check.md" and not has_check:
         pytest.skip("configured without ONNX Runtime")
     judge.save(MODEL, tmp_path / "model.onnx")
-    pattern = r"^(?:```\w+|\.EX)\n(.*?)^(?:```|\.EE)$"
+    pattern = r"^(?:```(?:sh|ini)|\.EX)\n(.*?)^(?:```|\.EE)$"
     examples = re.findall(pattern, page_text(page), re.MULTILINE | re.DOTALL)
     assert examples
     for example in examples:

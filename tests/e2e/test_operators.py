@@ -177,3 +177,21 @@ def test_the_manual_is_current(registry):
     assert operator_table.PAGE.read_text(encoding="utf-8") == operator_table.page(registry), (
         "run tests/e2e/operator_table.py"
     )
+
+
+def test_the_signatures_are_those_of_the_schemas(standard):
+    def unlimited(count):
+        return min(count, 2**31 - 1)
+
+    for operator, schema in standard:
+        if schema.domain or not schema.inputs and schema.deprecated:
+            continue
+        *counts, attributes = operator.signature
+        expected = {
+            f"{name}:{attribute.type.name.lower()}{'!' * attribute.required}"
+            for name, attribute in schema.attributes.items()
+        }
+        later = {f"{name}:int" for name in ATTENTION_WINDOWS} - expected
+        limits = [schema.min_input, schema.max_input, schema.min_output, schema.max_output]
+        assert [unlimited(count) for count in counts] == limits, schema.name
+        assert set(attributes.split()) - later == expected, schema.name

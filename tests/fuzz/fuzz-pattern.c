@@ -1,5 +1,5 @@
-/* Pattern text. An input is a pattern, "=>" and a replacement; a rule that parses runs on a model.
- */
+/* Pattern text. An input is a pattern and a replacement, and perhaps the call and the body of an
+ * operator, with "=>" between them. A rule that parses runs on a model. */
 #include "../unit/built-in.h"
 #include "../unit/sketch.h"
 #include "fuzz.h"
@@ -20,10 +20,16 @@ static const char nodes[] = "a = Mul(x, half)\n"
 
 static const char *pattern;
 static const char *replacement;
+static const char *call;
+static const char *body;
 
 static pare_status init(pare_registry *r)
 {
     define_sketch_operators(r);
+    if (call) {
+        pare_define_operator(r, call, body);
+        pare_add_option(r, "as-function", PARE_OPTION_FLAG, "yes", "");
+    }
     return pare_add_replacement(r, pattern, replacement);
 }
 
@@ -43,14 +49,25 @@ static void run_rule(const pare_pipeline *pipeline)
     arena_free(&arena);
 }
 
+/* NULL when there is no part left. */
+static const char *take_part(char **rest)
+{
+    const char *part = *rest;
+    char *arrow = part ? strstr(*rest, "=>") : NULL;
+    if (arrow)
+        *arrow = '\0';
+    *rest = arrow ? arrow + strlen("=>") : NULL;
+    return part;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text = strndup((const char *)bytes, size);
-    char *arrow = strstr(text, "=>");
-    if (arrow)
-        *arrow = '\0';
-    pattern = text;
-    replacement = arrow ? arrow + 2 : "y = x";
+    char *rest = text;
+    pattern = take_part(&rest);
+    replacement = rest ? take_part(&rest) : "y = x";
+    call = take_part(&rest);
+    body = take_part(&rest);
 
     pare_error *error = NULL;
     pare_pipeline *pipeline = pipeline_of(init, &error);

@@ -58,6 +58,10 @@ RULES = [
     'y = Concat(a, rest...) => y = Concat<@y, k = @y.axis, s = "t", l = [1.5]>(rest..., [0, -1])',
     "y = Clip(x, low?, _?) => y = Clip(x, _, low)",
     "y = Relu(x) => y = x",
+    "y = Concat<axis != 0|1, axis <= 2>(a:[$n, ..., 2], _...)\n$n % 2 >= 0 => y = Mul(a, $n:float)",
+    "a, b = Split<axis = $k>(Add?(Mul?(x, h), w))\n$k = $k => a = a::Op<k = $k, o = @a>(Add?(x, w))",
+    "s = Sigmoid|Relu(x)\ny = Mul(x, s) => y = @s(Clip(x, @y.alpha, Neg(1:float)))",
+    "y = Mul(x, s) => y = a::Op<f = @y>(x, s) => y = a::Op(x, s?) => y = @y.f?<@y>(x, Abs?(s))",
 ]
 
 

@@ -21,12 +21,20 @@ make -s -C vendor-plugin
 onnxpare -q --pipeline vendor-plugin/pipeline.ini sample.onnx fused.onnx
 grep -q com.acme fused.onnx
 
+echo "the vendor's kit fuses, as a pipeline file and as a plugin"
+# shellcheck disable=SC2046,SC2086 # the flags are lists of words
+${CC:-cc} ${CFLAGS-} -shared -fPIC vendor-kit/acme-conv-act.c -o vendor-kit/acme-conv-act.so \
+    $(pkg-config --cflags --libs onnxpare) ${LDFLAGS-}
+sh "$srcdir/tests/python.sh" "$srcdir/tests/install/try_kit.py" vendor-kit || [ $? = 77 ]
+
 echo "the embedding program builds, and writes what the command writes"
 make -s -C embed
 embed/embed sample.onnx embedded.onnx
 cmp optimized.onnx embedded.onnx
 embed/embed <sample.onnx | cmp optimized.onnx -
 
-echo "the commands of the plugin guide work"
-sh "$srcdir/tests/python.sh" "$srcdir/tests/install/follow_guide.py" "$srcdir/docs/plugins.md" ||
-    [ $? = 77 ]
+echo "the commands of the guides work"
+for guide in plugins weights; do
+    sh "$srcdir/tests/python.sh" "$srcdir/tests/install/follow_guide.py" "$srcdir/docs/$guide.md" ||
+        [ $? = 77 ]
+done

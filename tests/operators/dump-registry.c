@@ -2,7 +2,7 @@
  *
  * No public call lists the registry, so this plugin reads the core's own structures.
  */
-#include "operator/catalogue.h"
+#include "operator/signature.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,6 +47,12 @@ static void print_entry(const struct operator_family *family, const pare_operato
            definition->random_test != NULL);
     if (definition->limits_dtypes)
         printf(", \"dtypes\": %" PRIu64, definition->dtypes);
+
+    const struct signature *signature = definition->signature;
+    if (signature)
+        printf(", \"signature\": [%zu, %zu, %zu, %zu, \"%s\"]", signature->least_inputs,
+               signature->most_inputs, signature->least_outputs, signature->most_outputs,
+               signature->attributes);
 
     printf(", \"defaults\": {");
     print_defaults(&entry->defaults);

@@ -95,16 +95,17 @@ static char *name_of(struct arena *arena, const struct term *term)
 static Onnx__AttributeProto *attribute_of(struct arena *arena, const struct setting *setting)
 {
     Onnx__AttributeProto *attribute = NEW(attribute_proto);
+    const pare_attribute *value = setting->test.values.items[0];
     attribute->name = (char *)setting->name;
     attribute->has_type = true;
-    if (setting->value->kind == PARE_ATTRIBUTE_INT) {
+    if (value->kind == PARE_ATTRIBUTE_INT) {
         attribute->type = PARE_ATTRIBUTE_INT;
         attribute->has_i = true;
-        attribute->i = setting->value->ints[0];
+        attribute->i = value->ints[0];
         return attribute;
     }
 
-    Onnx__GraphProto *body = graph_of(arena, pare_attribute_string(setting->value, 0, NULL));
+    Onnx__GraphProto *body = graph_of(arena, pare_attribute_string(value, 0, NULL));
     APPEND(body, output, named(arena, body->node[body->n_node - 1]->output[0]));
     attribute->type = PARE_ATTRIBUTE_GRAPH;
     attribute->g = body;

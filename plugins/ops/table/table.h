@@ -16,6 +16,10 @@ bool take_name(const char **names, char name[NAME_SIZE]);
 void add_definitions(pare_registry *r);
 /* Says which operators are steps, and which pass a last bit on to one. */
 void add_steps(pare_registry *r);
+/* Says how many operands and outputs they have, and which attributes. */
+void add_signatures(pare_registry *r);
+/* Gives the defaults that depend on the operands, and says how axes count. */
+void add_attribute_rules(pare_registry *r);
 /* Names the operands that are inputs. */
 void add_operands(pare_registry *r);
 /* Limits the element types for which passes emit an operator. */

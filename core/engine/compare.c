@@ -1,0 +1,168 @@
+#include "engine/compare.h"
+
+#include "operator/signature.h"
+
+static bool holds_ints(const pare_attribute *attribute)
+{
+    return attribute->kind == PARE_ATTRIBUTE_INT || attribute->kind == PARE_ATTRIBUTE_INTS;
+}
+
+static bool holds_floats(const pare_attribute *attribute)
+{
+    return attribute->kind == PARE_ATTRIBUTE_FLOAT || attribute->kind == PARE_ATTRIBUTE_FLOATS;
+}
+
+struct binding binding_of_attribute(const pare_attribute *attribute)
+{
+    bool is_integer = attribute->kind == PARE_ATTRIBUTE_INT && attribute->count == 1;
+    pare_dim dim = is_integer ? pare_dim_of(attribute->ints[0]) : pare_dim_unknown();
+    return (struct binding){.attribute = attribute, .dim = dim};
+}
+
+struct binding binding_of_dim(pare_match *m, pare_dim dim)
+{
+    int64_t size;
+    struct binding binding = {.dim = dim};
+    if (pare_dim_is_constant(dim, &size))
+        binding.attribute = attribute_of_ints(&m->scratch, PARE_ATTRIBUTE_INT, &size, 1);
+    return binding;
+}
+
+/* A pattern may write a float as an integer. */
+static bool attribute_fits(const pare_attribute *found, const pare_attribute *wanted)
+{
+    bool is_whole_float =
+        (wanted->kind == PARE_ATTRIBUTE_INT && found->kind == PARE_ATTRIBUTE_FLOAT) ||
+        (wanted->kind == PARE_ATTRIBUTE_INTS && found->kind == PARE_ATTRIBUTE_FLOATS);
+    if (!is_whole_float || wanted->count != found->count)
+        return attributes_equal(wanted, found);
+
+    for (size_t i = 0; i < wanted->count; i++) {
+        if ((double)wanted->ints[i] != found->floats[i])
+            return false;
+    }
+    return true;
+}
+
+static double number_at(const pare_attribute *attribute, size_t index)
+{
+    return holds_ints(attribute) ? (double)attribute->ints[index] : attribute->floats[index];
+}
+
+static bool numbers_compare(double left, enum comparison comparison, double right)
+{
+    switch (comparison) {
+    case LESS:
+        return left < right;
+    case AT_MOST:
+        return left <= right;
+    case GREATER:
+        return left > right;
+    case AT_LEAST:
+        return left >= right;
+    case EQUAL:
+        return left == right;
+    default:
+        return left != right;
+    }
+}
+
+/* Each element of a list is compared with the one number. */
+static bool all_compare(const pare_attribute *left, enum comparison comparison,
+                        const pare_attribute *right)
+{
+    bool is_number = right->kind == PARE_ATTRIBUTE_INT || right->kind == PARE_ATTRIBUTE_FLOAT;
+    if (!is_number || right->count != 1 || !(holds_ints(left) || holds_floats(left)))
+        return false;
+
+    for (size_t i = 0; i < left->count; i++) {
+        if (!numbers_compare(number_at(left, i), comparison, number_at(right, 0)))
+            return false;
+    }
+    return true;
+}
+
+static bool dims_compare(pare_dim left, enum comparison comparison, pare_dim right)
+{
+    switch (comparison) {
+    case LESS:
+        return pare_dim_less(left, right) == PARE_YES;
+    case AT_MOST:
+        return pare_dim_at_most(left, right) == PARE_YES;
+    case GREATER:
+        return pare_dim_less(right, left) == PARE_YES;
+    case AT_LEAST:
+        return pare_dim_at_most(right, left) == PARE_YES;
+    case EQUAL:
+        return pare_dim_equal(left, right) == PARE_YES;
+    default:
+        return pare_dim_equal(left, right) == PARE_NO;
+    }
+}
+
+static bool compare(const struct binding *left, enum comparison comparison,
+                    const struct binding *right)
+{
+    if (!left->attribute || !right->attribute)
+        return dims_compare(left->dim, comparison, right->dim);
+    if (comparison != EQUAL && comparison != UNEQUAL)
+        return all_compare(left->attribute, comparison, right->attribute);
+    return attribute_fits(left->attribute, right->attribute) == (comparison == EQUAL);
+}
+
+bool variables_equal(const struct binding *a, const struct binding *b)
+{
+    return compare(a, EQUAL, b);
+}
+
+static bool compare_normalized(pare_match *m, const pare_node *node, const char *name,
+                               const pare_attribute *found, enum comparison comparison,
+                               const pare_attribute *wanted)
+{
+    struct binding left = {.attribute = attribute_normalized(&m->scratch, node, name, found)};
+    struct binding right = {.attribute = attribute_normalized(&m->scratch, node, name, wanted)};
+    return compare(&left, comparison, &right);
+}
+
+bool means_the_same(pare_match *m, const pare_node *node, const char *name,
+                    const pare_attribute *found, const pare_attribute *wanted)
+{
+    return attribute_fits(found, wanted) || compare_normalized(m, node, name, found, EQUAL, wanted);
+}
+
+/* `= a|b` asks for one of the values, and `!= a|b` for none. */
+bool attribute_passes(pare_match *m, const pare_node *node, const struct setting *setting,
+                      const pare_attribute *found)
+{
+    const struct test *test = &setting->test;
+    for (size_t i = 0; i < test->values.count; i++) {
+        const pare_attribute *wanted = test->values.items[i];
+        if (test->comparison == EQUAL && means_the_same(m, node, setting->name, found, wanted))
+            return true;
+        if (test->comparison != EQUAL &&
+            !compare_normalized(m, node, setting->name, found, test->comparison, wanted))
+            return false;
+    }
+    return test->comparison != EQUAL;
+}
+
+bool condition_holds(pare_match *m, const struct condition *condition)
+{
+    const struct test *test = &condition->test;
+    struct binding left = m->bindings[condition->variable->index];
+    if (!left.is_bound)
+        return true;
+    if (condition->modulus > 0)
+        left = binding_of_dim(m, pare_dim_mod(left.dim, pare_dim_of(condition->modulus)));
+    if (test->reference.name) {
+        const struct binding *right = &m->bindings[test->reference.name->index];
+        return !right->is_bound || compare(&left, test->comparison, right);
+    }
+
+    size_t passed = 0;
+    for (size_t i = 0; i < test->values.count; i++) {
+        struct binding right = binding_of_attribute(test->values.items[i]);
+        passed += compare(&left, test->comparison, &right);
+    }
+    return test->comparison == EQUAL ? passed > 0 : passed == test->values.count;
+}
