@@ -23,6 +23,8 @@ TRAITS = {
     "moves elements": 32,
     "reshapes": 64,
     "reads a shape": 128,
+    "step": 4096,
+    "plain arithmetic": 8192,
 }
 
 
