@@ -5,14 +5,15 @@ import numpy as np
 from computed import read_dim
 from motifs import motif
 from ops import cast
+from sizes import Size
 
 COUNT = 24
 
 
 def float_sizes(g):
-    """Many positive whole numbers that depend on one size."""
-    x = g.pick(ranks=range(1, 5))
-    size = cast(g, read_dim(g, x, g.randrange(x.rank), rank=1), "float32")
+    """Many positive whole numbers that depend on one dynamic size."""
+    x = g.pick(ranks=range(1, 5), where=lambda value: isinstance(value.shape[0], Size))
+    size = cast(g, read_dim(g, x, 0, rank=1), "float32")
     offsets = g.constant(g.numpy.integers(1, 60, COUNT), "float32")
     return g.node("Add", offsets, size)
 
