@@ -32,6 +32,7 @@ struct row {
 static const struct row standard[] = {
     {"Clip Conv ConvTranspose Erf Gelu GlobalAveragePool HardSigmoid HardSwish", 1, LAST, FLOAT},
     {"InstanceNormalization LeakyRelu Max Min Mish PRelu Softplus Swish", 1, LAST, FLOAT},
+    {"Attention RotaryEmbedding", 23, LAST, FLOAT},
     {"BatchNormalization Gemm Greater LayerNormalization Less LogSoftmax MatMul", 1, LAST, REAL},
     {"Pad Pow Reciprocal Relu RMSNormalization Sigmoid SimplifiedLayerNormalization", 1, LAST,
      REAL},
