@@ -7,6 +7,7 @@ The binary is $ONNXPARE: name an installed one. Time is that of the whole proces
 
 import argparse
 import os
+import shlex
 import shutil
 import signal
 import statistics
@@ -191,14 +192,14 @@ def bench_scaling(options, work):
 
 
 def time_pairs(sessions, feed, pairs):
-    """Seconds for each session, in pairs of runs that take turns at going first."""
+    """CPU seconds for each session, in pairs of runs that take turns at going first."""
     times = [], []
     for pair in range(-2, pairs):
         for index in (0, 1) if pair % 2 else (1, 0):
-            start = time.perf_counter()
+            start = time.thread_time()
             sessions[index].run(None, feed)
             if pair >= 0:
-                times[index].append(time.perf_counter() - start)
+                times[index].append(time.thread_time() - start)
     return times
 
 
@@ -215,15 +216,17 @@ def optimizing_session(model, ignores_shapes):
 def bench_runtime(options, work):
     """how fast onnxruntime, at its default level, runs each model before and after"""
     print_heading("Model", "Before, ms", "After, ms", "After/before", "Quartiles", "Result")
-    target = work / "out.onnx"
+    target, ratios = work / "out.onnx", []
     for source in judge.stored_models(options.folder, options.names):
-        judge.run(source, target, "-q")
+        judge.run(source, target, "-q", *options.flags)
         sessions = [optimizing_session(model, options.ignore_shapes) for model in (source, target)]
         times = time_pairs(sessions, judge.stored_feeds(source)[0], options.pairs)
         low, middle, high = statistics.quantiles(after / before for before, after in zip(*times))
         result = "slower" if low > 1 else "faster" if high < 1 else "within noise"
         medians = (f"{1000 * statistics.median(seconds):.2f}" for seconds in times)
         print_row(source.stem, *medians, f"{middle:.3f}", f"{low:.3f} to {high:.3f}", result)
+        ratios.append(middle)
+    print_row("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.3f}", "", "")
 
 
 def parse_arguments():
@@ -245,6 +248,7 @@ def parse_arguments():
     corpus.add_argument("--peers", metavar="PYTHON", help="a Python that has the peers")
     corpus.add_argument("--only", nargs="+", choices=peers.PEERS, default=peers.PEERS)
     runtime.add_argument("--pairs", type=int, default=30)
+    runtime.add_argument("--flags", type=shlex.split, default=[], help="more flags for $ONNXPARE")
     runtime.add_argument("--ignore-shapes", action="store_true", help=optimizing_session.__doc__)
     large.add_argument("--gigabytes", type=float, default=5)
     scaling.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])

@@ -16,7 +16,8 @@ from huggingface_hub import hf_hub_download
 def sentence_feeds(generator):
     for shape in ((2, 16), (1, 128), (3, 7)):
         mask = np.ones(shape, np.int64)
-        mask[1:, -2:] = 0
+        mask[1:2, -2:] = 0
+        mask[2:, :3] = 0
         yield {
             "input_ids": generator.integers(1000, 20000, shape),
             "attention_mask": mask,

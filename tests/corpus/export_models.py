@@ -134,8 +134,10 @@ def images(*sizes: tuple[int, int, int]) -> list[Inputs]:
 
 
 def tokens(batch: int, seq: int, past: int = 0) -> Inputs:
+    """The second sentence is padded on the right, and the third on the left."""
     mask = torch.ones(batch, past + seq, dtype=torch.int64)
-    mask[1:, -2:] = 0
+    mask[1:2, -2:] = 0
+    mask[2:, :3] = 0
     return {"input_ids": torch.randint(3, 1000, (batch, seq)), "attention_mask": mask}
 
 

@@ -50,6 +50,7 @@ def grow_outputs(g):
 
 def choose_flags(g):
     flags = ("--pipeline", "onnxruntime") if g.chance(0.4) else ()
+    flags += ("--enable", "ort-skip-layer-norm") if flags else ()
     flags += ("--enable", "inline-functions") if g.functions and g.chance(0.4) else ()
     trusts_names = g.chance(0.4) and not g.has_misleading_names
     return flags + (("--trust-dim-names",) if trusts_names else ())
