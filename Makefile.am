@@ -12,7 +12,7 @@ AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall 
 
 if WERROR
 AM_CFLAGS += -Werror
-strict_ldflags = -Wl,-z,defs
+strict_ldflags = $(NO_UNDEFINED_LDFLAGS)
 endif
 
 CLEANFILES =

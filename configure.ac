@@ -33,9 +33,35 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
 AS_IF([test -z "$PROTOC"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
 
-dnl What a plugin links with. Distributions want libc linked even where it calls nothing of it.
+dnl What differs between linkers. core/base/system.h has what differs between C libraries.
 
-AC_SUBST([PLUGIN_LIBS], [-Wl,--as-needed,.libs/libonnxpare.so,-lm,--no-as-needed])
+# The way from bindir to libdir, such as ../lib.
+expand() (
+  test "$prefix" = NONE && prefix=$ac_default_prefix
+  test "$exec_prefix" = NONE && exec_prefix=$prefix
+  eval "folder=\"$[]1\"" && eval "echo \"$folder\""
+)
+from=`expand "$bindir"` to=`expand "$libdir"` up=
+while test -n "$from" && test "${to#"$from"/}" = "$to"; do
+  case $from in */*) from=${from%/*} ;; *) from= ;; esac
+  up=../$up
+done
+to_libdir=$up${to#"$from"/}
+
+AS_CASE([$host_os],
+  [darwin*], [
+    PLUGIN_LIBS=.libs/libonnxpare.dylib
+    RELOCATABLE_LDFLAGS="-Wl,-rpath,@loader_path/$to_libdir"],
+  [
+    # Distributions want libc linked even where a plugin calls nothing of it.
+    PLUGIN_LIBS=-Wl,--as-needed,.libs/libonnxpare.so,-lm,--no-as-needed
+    RELOCATABLE_LDFLAGS="'-Wl,-rpath,\$\$ORIGIN/$to_libdir'"
+    EXPORT_LDFLAGS='-Wl,--version-script=$(srcdir)/core/libonnxpare.map'
+    NO_UNDEFINED_LDFLAGS=-Wl,-z,defs])
+AC_SUBST([PLUGIN_LIBS])
+AC_SUBST([RELOCATABLE_LDFLAGS])
+AC_SUBST([EXPORT_LDFLAGS])
+AC_SUBST([NO_UNDEFINED_LDFLAGS])
 
 dnl Where --model-check looks for ONNX Runtime when it runs. The build needs nothing from there.
 

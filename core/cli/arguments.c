@@ -16,7 +16,8 @@ static void refuse_flag(const char *word, size_t length)
     char *typed = text_format("%.*s", (int)length, word);
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+    for (size_t i = 0; flag_at(i); i++) {
+        const pare_flag *flag = flag_at(i);
         size_t distance = pare_name_distance(typed + strspn(typed, "-"), flag->name);
         if (distance < least) {
             least = distance;
@@ -30,7 +31,7 @@ static void refuse_flag(const char *word, size_t length)
     free(typed);
 }
 
-static bool is_start_of(const struct flag *flag, const char *word, size_t length)
+static bool is_start_of(const pare_flag *flag, const char *word, size_t length)
 {
     return length > 2 && word[1] == '-' && strncmp(flag->name, word + 2, length - 2) == 0;
 }
@@ -38,7 +39,8 @@ static bool is_start_of(const struct flag *flag, const char *word, size_t length
 static void refuse_shared_start(const char *word, size_t length)
 {
     char *choices = NULL;
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+    for (size_t i = 0; flag_at(i); i++) {
+        const pare_flag *flag = flag_at(i);
         if (!is_start_of(flag, word, length))
             continue;
         char *more = choices ? text_format("%s or --%s", choices, flag->name)
@@ -51,13 +53,14 @@ static void refuse_shared_start(const char *word, size_t length)
 }
 
 /* Takes "-q", "--quiet" or any start of that which no other flag shares. */
-static const struct flag *find_flag(const char *word)
+static const pare_flag *find_flag(const char *word)
 {
     size_t length = strcspn(word, "=");
-    const struct flag *found = NULL;
+    const pare_flag *found = NULL;
     size_t count = 0;
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (length == 2 && word[1] == flag->letter)
+    for (size_t i = 0; flag_at(i); i++) {
+        const pare_flag *flag = flag_at(i);
+        if (length == 2 && word[1] == flag_letter(flag))
             return flag;
         if (!is_start_of(flag, word, length))
             continue;
@@ -73,22 +76,20 @@ static const struct flag *find_flag(const char *word)
     return count == 1 ? found : NULL;
 }
 
-static bool add_value(struct arguments *arguments, const struct flag *flag, const char *value)
+static bool add_value(struct arguments *arguments, const pare_flag *flag, const char *value)
 {
-    if (value[0] == '\0' || (flag->accepts && !flag->accepts(value))) {
+    if (value && value[0] == '\0') {
         print_error(EXIT_USAGE, "--%s takes %s, not \"%s\"", flag->name, flag->value, value);
         return false;
     }
-    enum flag_id id = (enum flag_id)(flag - flags);
-    arguments->all[arguments->count++] = (struct argument){id, value};
-    arguments->last[id] = value;
+    arguments->all[arguments->count++] = (struct argument){flag, value};
     return true;
 }
 
 /* Reads the flag that starts `words`. Returns how many words it took; 0 after an error. */
 static size_t read_flag(struct arguments *arguments, char *const *words)
 {
-    const struct flag *flag = find_flag(words[0]);
+    const pare_flag *flag = find_flag(words[0]);
     if (!flag)
         return 0;
     const char *equals = strchr(words[0], '=');
@@ -97,7 +98,7 @@ static size_t read_flag(struct arguments *arguments, char *const *words)
         return 0;
     }
     if (!flag->value || equals)
-        return add_value(arguments, flag, equals ? equals + 1 : "yes") ? 1 : 0;
+        return add_value(arguments, flag, equals ? equals + 1 : NULL) ? 1 : 0;
 
     size_t taken = 1;
     while (words[taken] && !is_flag(words[taken]) && (flag->is_list || taken == 1)) {
@@ -110,10 +111,29 @@ static size_t read_flag(struct arguments *arguments, char *const *words)
     return 0;
 }
 
+static const struct argument *find_last(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->count; i-- > 0;) {
+        if (strcmp(arguments->all[i].flag->name, name) == 0)
+            return &arguments->all[i];
+    }
+    return NULL;
+}
+
+bool has_flag(const struct arguments *arguments, const char *name)
+{
+    return find_last(arguments, name) != NULL;
+}
+
+const char *flag_value(const struct arguments *arguments, const char *name)
+{
+    return has_flag(arguments, name) ? find_last(arguments, name)->value : NULL;
+}
+
 static enum exit_status refuse_missing_model(const struct arguments *arguments)
 {
     for (size_t i = arguments->count; i > 0; i--) {
-        const struct flag *flag = &flags[arguments->all[i - 1].flag];
+        const pare_flag *flag = arguments->all[i - 1].flag;
         if (flag->is_list)
             return print_error(EXIT_USAGE,
                                "no model is named; --%s takes every word after it, so put the "
@@ -128,29 +148,28 @@ static enum exit_status refuse_swallowed_path(const struct arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++) {
         struct argument argument = arguments->all[i];
-        const char *suffix = strrchr(argument.value, '.');
-        if (flags[argument.flag].is_list && suffix && strcmp(suffix, ".onnx") == 0)
+        const char *suffix = argument.flag->is_list ? strrchr(argument.value, '.') : NULL;
+        if (suffix && strcmp(suffix, ".onnx") == 0)
             return print_error(EXIT_USAGE,
                                "--%s took \"%s\" as an item of its list; put both paths first, as "
                                "in onnxpare MODEL OUT",
-                               flags[argument.flag].name, argument.value);
+                               argument.flag->name, argument.value);
     }
     return EXIT_DONE;
 }
 
 static enum exit_status check_usage(const struct arguments *arguments)
 {
-    const char *const *given = arguments->last;
-    if (given[FLAG_HELP] || given[FLAG_VERSION] || given[FLAG_LIST_PASSES] ||
-        given[FLAG_PRINT_PIPELINE])
+    if (has_flag(arguments, "help") || has_flag(arguments, "version") ||
+        has_flag(arguments, "list-passes") || has_flag(arguments, "print-pipeline"))
         return EXIT_DONE;
-    if (given[FLAG_DUMP_TO_DISK] && !given[FLAG_INSPECT])
+    if (has_flag(arguments, "dump-to-disk") && !has_flag(arguments, "inspect"))
         return print_error(EXIT_USAGE, "--dump-to-disk needs --inspect");
-    if (given[FLAG_REPORT] && given[FLAG_INSPECT])
+    if (has_flag(arguments, "report") && has_flag(arguments, "inspect"))
         return print_error(EXIT_USAGE, "--report describes a run, and --inspect makes none");
     if (arguments->path_count == 0)
         return refuse_missing_model(arguments);
-    if (arguments->path_count > 2 && !given[FLAG_INSPECT])
+    if (arguments->path_count > 2 && !has_flag(arguments, "inspect"))
         return print_error(EXIT_USAGE, "\"%s\" is a third path; there is one model and one output",
                            arguments->paths[2]);
     return arguments->path_count == 1 ? refuse_swallowed_path(arguments) : EXIT_DONE;

@@ -5,9 +5,9 @@
 #include "cli/flags.h"
 #include "cli/text.h"
 
-/* A flag with one value; a list gives one of these for each item, and a switch has "yes". */
+/* A flag with one value; a list gives one of these for each item, and a switch has NULL. */
 struct argument {
-    enum flag_id flag;
+    const pare_flag *flag;
     const char *value;
 };
 
@@ -15,13 +15,15 @@ struct argument {
 struct arguments {
     struct argument *all; /* in the order typed */
     size_t count;
-    const char *last[FLAG_COUNT]; /* each flag's last value, or NULL */
-    const char **paths;           /* ending in NULL */
+    const char **paths; /* ending in NULL */
     size_t path_count;
 };
 
 /* Prints what is wrong with the usage. Free the arguments either way. */
 enum exit_status arguments_parse(struct arguments *arguments, int argc, char **argv);
+bool has_flag(const struct arguments *arguments, const char *name);
+/* The flag's last value, or NULL. */
+const char *flag_value(const struct arguments *arguments, const char *name);
 void arguments_free(struct arguments *arguments);
 
 #endif

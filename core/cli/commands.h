@@ -6,13 +6,10 @@
 
 #include <onnxpare/onnxpare.h>
 
-/* Gives a new pipeline the file, passes and options that the flags ask for. */
-enum exit_status compose_pipeline(pare_pipeline *pipeline, const struct arguments *arguments);
-
 enum exit_status list_passes(pare_pipeline *pipeline, const struct arguments *arguments);
-/* The pipeline is finished. */
-enum exit_status optimize_model(const pare_pipeline *pipeline, const struct arguments *arguments);
-enum exit_status inspect_models(const struct arguments *arguments);
+/* The job's pipeline is finished. */
+enum exit_status optimize_model(pare_job *job, const struct arguments *arguments);
+enum exit_status inspect_models(pare_job *job, const struct arguments *arguments);
 /* Writes the nodes of a model to a CSV file; with `append`, after those that are there. */
 enum exit_status dump_nodes(pare_model *model, const char *path, bool append);
 

@@ -1,5 +1,5 @@
-/* Where the model and the report go. */
-#include "cli/job.h"
+#include "cli/files.h"
+
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -34,20 +34,27 @@ static bool is_standard_output(const char *path)
             leads_to_descriptor(path, STDOUT_FILENO));
 }
 
-enum exit_status job_choose_stream(struct job *job)
+enum exit_status files_choose(struct files *files, const struct arguments *arguments)
 {
-    job->stream = -1;
-    if (!job->output || !is_standard_output(job->output))
+    *files = (struct files){arguments->paths[0], arguments->paths[1],
+                            flag_value(arguments, "report"), -1};
+    if (!files->output || !is_standard_output(files->output))
         return EXIT_DONE;
-    if (job->arguments->last[FLAG_SAVE_AS_EXTERNAL_DATA])
+    if (has_flag(arguments, "save-as-external-data"))
         return print_error(
             EXIT_FAILED, "cannot write %s: external data needs a regular file beside it; name one",
-            job->output);
+            files->output);
 
-    job->stream = dup(STDOUT_FILENO);
-    if (job->stream < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    files->stream = dup(STDOUT_FILENO);
+    if (files->stream < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return print_error(EXIT_FAILED, "cannot write the standard output: %s", strerror(errno));
     return EXIT_DONE;
+}
+
+void files_close(struct files *files)
+{
+    if (files->stream >= 0)
+        close(files->stream);
 }
 
 static void interrupt_save(int number)
@@ -56,64 +63,30 @@ static void interrupt_save(int number)
     pare_model_interrupt(model_being_saved);
 }
 
-static enum exit_status write_model(const struct job *job)
-{
-    pare_error *error = NULL;
-    unsigned mode = job->arguments->last[FLAG_SAVE_AS_EXTERNAL_DATA] ? PARE_SAVE_EXTERNAL_DATA : 0;
-    pare_status status = job->stream < 0 ? pare_model_save(job->model, job->output, mode, &error)
-                                         : pare_model_save_stream(job->model, job->stream, &error);
-    return status == PARE_OK ? EXIT_DONE : print_failure(error);
-}
-
 /* A signal waits until the save has cleaned up. Then it ends the process, as it does at any other
  * time, so that a shell stops its loop. */
-static enum exit_status write_interruptibly(const struct job *job)
+enum exit_status files_save(const struct files *files, pare_job *job, pare_model *model)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
     struct sigaction previous[SIGNAL_COUNT];
     const struct sigaction interrupt = {.sa_handler = interrupt_save};
 
-    model_being_saved = job->model;
+    model_being_saved = model;
     for (size_t i = 0; i < SIGNAL_COUNT; i++) {
         sigaction(signals[i], NULL, &previous[i]);
         if (previous[i].sa_handler != SIG_IGN)
             sigaction(signals[i], &interrupt, NULL);
     }
-    enum exit_status status = write_model(job);
+    pare_error *error = NULL;
+    enum exit_status status = EXIT_DONE;
+    if (pare_job_save(job, model, files->output, files->stream, &error) != PARE_OK)
+        status = print_failure(error);
     for (size_t i = 0; i < SIGNAL_COUNT; i++)
         sigaction(signals[i], &previous[i], NULL);
     if (interruption)
         (void)raise(interruption);
     return status;
-}
-
-/* onnx.load and ONNX Runtime choose the format by these endings. */
-static void warn_of_misleading_name(struct job *job)
-{
-    static const char *const endings[] = {".json",  ".onnxjson",  ".onnxtxt",  ".onnxtext", ".ort",
-                                          ".txtpb", ".textproto", ".prototxt", ".pbtxt"};
-    const char *ending = strrchr(job->output, '.');
-    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
-        if (strcasecmp(ending, endings[i]) == 0)
-            job_warn(job, text_format("%s is written in ONNX's binary form, but other tools expect "
-                                      "another form from %s; name it .onnx",
-                                      job->output, ending));
-    }
-}
-
-enum exit_status job_save(struct job *job)
-{
-    if (write_interruptibly(job) != EXIT_DONE)
-        return EXIT_FAILED;
-    job->after.bytes = pare_model_saved_size(job->model);
-    warn_of_misleading_name(job);
-    const char *replaced = pare_model_replaced_data(job->model);
-    if (replaced)
-        job_note(job, text_format("%s was replaced; a copy of the old model that points to it "
-                                  "would now read other weights",
-                                  replaced));
-    return EXIT_DONE;
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -132,15 +105,15 @@ static bool is_part_of_model(const char *path, const char *model)
     return is_part;
 }
 
-bool job_report_would_overwrite(const struct job *job)
+bool report_would_overwrite(const struct files *files, const pare_model *model)
 {
-    const char *report = job->arguments->last[FLAG_REPORT];
+    const char *report = files->report;
     if (!report)
         return false;
-    bool is_output = job->stream < 0 ? is_part_of_model(report, job->output)
-                                     : leads_to_descriptor(report, job->stream);
-    if (!is_output && !is_part_of_model(report, job->input) &&
-        !pare_model_uses_file(job->model, report))
+    bool is_output = files->stream < 0 ? is_part_of_model(report, files->output)
+                                       : leads_to_descriptor(report, files->stream);
+    if (!is_output && !is_part_of_model(report, files->input) &&
+        !pare_model_uses_file(model, report))
         return false;
     print_error(EXIT_USAGE, "--report %s would overwrite the model", report);
     return true;

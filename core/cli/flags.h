@@ -1,78 +1,15 @@
-/* The command's flags. */
+/* The command's flags: those of a job, and then its own. */
 #ifndef CORE_CLI_FLAGS_H
 #define CORE_CLI_FLAGS_H
 
-#include <stdbool.h>
+#include <onnxpare/job.h>
 
-/* In the order of the help, which is also that in which flags enable their passes. */
-enum flag_id {
-    FLAG_PIPELINE,
-    FLAG_TARGET_LACKS,
-    FLAG_PLUGIN_DIR,
-    FLAG_ENABLE,
-    FLAG_DISABLE,
-    FLAG_SET,
-    FLAG_DISTINCT_DIMS,
-    FLAG_TRUST_DIM_NAMES,
-    FLAG_SIZE_THRESHOLD,
-    FLAG_NO_SHAPE_INFER,
-    FLAG_SKIP_OPTIMIZATIONS,
-    FLAG_SKIP_FUSION_PATTERNS,
-
-    FLAG_INPUTS,
-    FLAG_OUTPUTS,
-    FLAG_FREEZE_INITIALIZERS,
-    FLAG_INPUT_SHAPES,
-    FLAG_SET_DIM,
-    FLAG_INPUT_VALUES,
-    FLAG_DROP_UNUSED_INPUTS,
-    FLAG_OPSET,
-    FLAG_DTYPE,
-    FLAG_KEEP_IO_TYPES,
-    FLAG_KEEP_FP32,
-    FLAG_RENAME,
-    FLAG_SAVE_AS_EXTERNAL_DATA,
-
-    FLAG_MODEL_CHECK,
-    FLAG_MODEL_CHECK_INPUTS,
-    FLAG_MODEL_CHECK_RTOL,
-    FLAG_MODEL_CHECK_ATOL,
-    FLAG_MODEL_CHECK_SEED,
-    FLAG_CUSTOM_LIB,
-    FLAG_BENCHMARK,
-    FLAG_EXPLAIN,
-    FLAG_STOP_AFTER,
-    FLAG_VERIFY_EACH,
-
-    FLAG_QUIET,
-    FLAG_VERBOSE,
-    FLAG_REPORT,
-    FLAG_INSPECT,
-    FLAG_DUMP_TO_DISK,
-    FLAG_LIST_PASSES,
-    FLAG_PRINT_PIPELINE,
-    FLAG_HELP,
-    FLAG_VERSION,
-    FLAG_COUNT
-};
-
-struct flag {
-    const char *name;
-    const char *value; /* how the help shows it; NULL for a switch */
-    const char *help;
-    const char *heading; /* of the part of the help that starts here */
-    char letter;
-    bool is_list; /* it takes every word up to the next flag */
-    /* NULL when any value will do. */
-    bool (*accepts)(const char *value);
-
-    /* For a flag that stands for a pass, or an option of one. */
-    const char *pass;
-    const char *option;
-    bool enables;
-};
-
-extern const struct flag flags[FLAG_COUNT];
+/* In the order of the help; NULL after the last. */
+const pare_flag *flag_at(size_t index);
+/* Whether the command acts on the flag itself, and does not pass it on to the job. */
+bool flag_is_own(const pare_flag *flag);
+/* The q of -q; 0 for a flag that has none. */
+char flag_letter(const pare_flag *flag);
 
 void print_help(void);
 

@@ -1,6 +1,6 @@
 /* --inspect: models side by side. */
 #include "cli/commands.h"
-#include "cli/table.h"
+#include "cli/show.h"
 #include "cli/terminal.h"
 
 #include <stdlib.h>
@@ -19,6 +19,7 @@ static enum exit_status infer_shapes(pare_model *model)
     pare_run *run = NULL;
     pare_pipeline *pipeline = pare_pipeline_new(&error);
     if (pipeline && pare_pipeline_enable(pipeline, "infer-shapes", &error) == PARE_OK &&
+        pare_pipeline_set(pipeline, "infer-shapes", "dim-names", "yes", &error) == PARE_OK &&
         pare_pipeline_finish(pipeline, &error) == PARE_OK)
         run = pare_run_new(pipeline, &error);
     bool is_done = run && pare_run_on(run, model, &error) == PARE_OK;
@@ -35,30 +36,27 @@ static enum exit_status dump(pare_model *model, const struct arguments *argument
     for (size_t i = 0; i < index; i++)
         is_shared = is_shared || strcmp(file_name(arguments->paths[i]), name) == 0;
 
-    if (!arguments->last[FLAG_NO_SHAPE_INFER] && infer_shapes(model) != EXIT_DONE)
+    if (!has_flag(arguments, "no-shape-infer") && infer_shapes(model) != EXIT_DONE)
         return EXIT_FAILED;
     char *path = text_format("%s_model_info.csv", name);
     enum exit_status status = dump_nodes(model, path, is_shared);
-    if (status == EXIT_DONE && !arguments->last[FLAG_QUIET])
+    if (status == EXIT_DONE && !has_flag(arguments, "quiet"))
         print_line("Wrote %s", path);
     free(path);
     return status;
 }
 
-static enum exit_status inspect(const struct arguments *arguments, size_t index,
-                                struct census *census)
+static enum exit_status inspect(pare_job *job, const struct arguments *arguments, size_t index)
 {
     pare_error *error = NULL;
     pare_model *model = pare_model_load(arguments->paths[index], &error);
     if (!model)
         return print_failure(error);
 
-    census->title = arguments->paths[index];
-    census->bytes = pare_model_loaded_size(model);
-    census_count(census, model);
-    census_describe_interface(census, model);
     enum exit_status status = EXIT_DONE;
-    if (arguments->last[FLAG_DUMP_TO_DISK])
+    if (pare_job_inspect(job, model, arguments->paths[index], &error) != PARE_OK)
+        status = print_failure(error);
+    else if (has_flag(arguments, "dump-to-disk"))
         status = dump(model, arguments, index);
     pare_model_free(model);
     return status;
@@ -67,27 +65,23 @@ static enum exit_status inspect(const struct arguments *arguments, size_t index,
 /* Whoever asks for an edit or a check must not be left to think that it was made. */
 static void warn_of_idle_flags(const struct arguments *arguments)
 {
-    for (size_t id = 0; id < FLAG_COUNT; id++) {
-        if (!arguments->last[id] || !flags[id].pass)
+    for (size_t i = 0; pare_flag_at(i); i++) {
+        const pare_flag *flag = pare_flag_at(i);
+        if (!flag->pass || !has_flag(arguments, flag->name))
             continue;
-        char *warning = text_format("--%s does nothing with --inspect", flags[id].name);
+        char *warning = text_format("--%s does nothing with --inspect", flag->name);
         print_warning(warning);
         free(warning);
     }
 }
 
-enum exit_status inspect_models(const struct arguments *arguments)
+enum exit_status inspect_models(pare_job *job, const struct arguments *arguments)
 {
     warn_of_idle_flags(arguments);
-    size_t count = arguments->path_count;
-    struct census *models = allocated(calloc(count + 1, sizeof *models));
-    enum exit_status status = EXIT_DONE;
-    for (size_t i = 0; i < count && status == EXIT_DONE; i++)
-        status = inspect(arguments, i, &models[i]);
-    if (status == EXIT_DONE && !arguments->last[FLAG_QUIET])
-        print_comparison(models, count);
-    for (size_t i = 0; i < count; i++)
-        census_free(&models[i]);
-    free(models);
-    return status;
+    for (size_t i = 0; i < arguments->path_count; i++) {
+        if (inspect(job, arguments, i) != EXIT_DONE)
+            return EXIT_FAILED;
+    }
+    return has_flag(arguments, "quiet") || arguments->path_count == 0 ? EXIT_DONE
+                                                                      : show_summary(job);
 }

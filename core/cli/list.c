@@ -48,7 +48,7 @@ static void describe(pare_pipeline *pipeline, const pare_pass *pass)
 
 enum exit_status list_passes(pare_pipeline *pipeline, const struct arguments *arguments)
 {
-    bool names_only = arguments->last[FLAG_QUIET] != NULL;
+    bool names_only = has_flag(arguments, "quiet");
     for (size_t i = 0; i < pare_pipeline_pass_count(pipeline); i++) {
         const pare_pass *pass = pare_pipeline_pass(pipeline, i);
         if (names_only)

@@ -1,9 +1,9 @@
 /* The onnxpare command: a client of the public API, and of nothing else in the core. */
 #include "cli/commands.h"
+#include "cli/show.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,48 +19,54 @@ static enum exit_status print_pipeline(const pare_pipeline *pipeline)
     return EXIT_DONE;
 }
 
-static enum exit_status use_pipeline(pare_pipeline *pipeline, const struct arguments *arguments)
+static enum exit_status use_job(pare_job *job, pare_pipeline *pipeline,
+                                const struct arguments *arguments)
 {
-    enum exit_status status = compose_pipeline(pipeline, arguments);
-    if (status != EXIT_DONE)
-        return status;
-    if (arguments->last[FLAG_LIST_PASSES])
+    pare_error *error = NULL;
+    for (size_t i = 0; i < arguments->count; i++) {
+        struct argument argument = arguments->all[i];
+        if (!flag_is_own(argument.flag) &&
+            pare_job_set(job, argument.flag->name, argument.value, &error) != PARE_OK)
+            return print_failure(error);
+    }
+    show_events(job, arguments);
+    if (has_flag(arguments, "inspect"))
+        return inspect_models(job, arguments);
+
+    if (pare_job_compose(job, &error) != PARE_OK)
+        return print_failure(error);
+    if (has_flag(arguments, "list-passes"))
         return list_passes(pipeline, arguments);
 
-    pare_error *error = NULL;
     if (pare_pipeline_finish(pipeline, &error) != PARE_OK)
         return print_failure(error);
-    if (arguments->last[FLAG_PRINT_PIPELINE])
+    if (has_flag(arguments, "print-pipeline"))
         return print_pipeline(pipeline);
-    return optimize_model(pipeline, arguments);
+    return optimize_model(job, arguments);
 }
 
 static enum exit_status dispatch(const struct arguments *arguments)
 {
-    if (arguments->last[FLAG_HELP]) {
+    if (has_flag(arguments, "help")) {
         print_help();
         return EXIT_DONE;
     }
-    if (arguments->last[FLAG_VERSION]) {
+    if (has_flag(arguments, "version")) {
         print_line("onnxpare %s", pare_version());
         return EXIT_DONE;
     }
-    if (arguments->last[FLAG_INSPECT])
-        return inspect_models(arguments);
 
     pare_error *error = NULL;
     pare_pipeline *pipeline = pare_pipeline_new(&error);
-    if (!pipeline)
-        return print_failure(error);
-    enum exit_status status = use_pipeline(pipeline, arguments);
+    pare_job *job = pipeline ? pare_job_new(pipeline, &error) : NULL;
+    enum exit_status status = job ? use_job(job, pipeline, arguments) : print_failure(error);
+    pare_job_free(job);
     pare_pipeline_free(pipeline);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    /* ONNX's names are UTF-8, whatever the user's locale. */
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
     /* Past a limit on file sizes, a write is to fail and be cleaned up, not to kill us. */
     (void)signal(SIGXFSZ, SIG_IGN);
 

@@ -1,11 +1,18 @@
 #include "cli/terminal.h"
 
+#include <onnxpare/job.h>
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool has_colour(FILE *stream)
+/* The codes by which a terminal knows them. */
+static const char bold[] = "1";
+static const char yellow[] = "33";
+static const char bold_red[] = "1;31";
+
+bool has_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
@@ -14,19 +21,9 @@ static bool has_colour(FILE *stream)
     return isatty(fileno(stream));
 }
 
-void print_styled(FILE *stream, enum style style, const char *text)
-{
-    static const char *const codes[] = {
-        [STYLE_BOLD] = "1", [STYLE_GOOD] = "32", [STYLE_WARNING] = "33", [STYLE_BAD] = "1;31"};
-    if (style != STYLE_PLAIN && has_colour(stream))
-        fprintf(stream, "\033[%sm%s\033[0m", codes[style], text);
-    else
-        fputs(text, stream);
-}
-
 static void finish_line(FILE *stream, const char *text)
 {
-    char *printable = text_printable(text);
+    char *printable = allocated(pare_printable(text));
     fprintf(stream, "%s\n", printable);
     free(printable);
 }
@@ -41,21 +38,24 @@ void print_line(const char *format, ...)
     free(text);
 }
 
-static void print_message(enum style style, const char *label, const char *text)
+static void print_message(const char *style, const char *label, const char *text)
 {
     fflush(stdout);
-    print_styled(stderr, style, label);
+    if (has_colour(stderr))
+        fprintf(stderr, "\033[%sm%s\033[0m", style, label);
+    else
+        fputs(label, stderr);
     finish_line(stderr, text);
 }
 
 void print_note(const char *text)
 {
-    print_message(STYLE_BOLD, "onnxpare: note: ", text);
+    print_message(bold, "onnxpare: note: ", text);
 }
 
 void print_warning(const char *text)
 {
-    print_message(STYLE_WARNING, "onnxpare: warning: ", text);
+    print_message(yellow, "onnxpare: warning: ", text);
 }
 
 enum exit_status print_error(enum exit_status status, const char *format, ...)
@@ -64,7 +64,7 @@ enum exit_status print_error(enum exit_status status, const char *format, ...)
     va_start(arguments, format);
     char *text = text_vformat(format, arguments);
     va_end(arguments);
-    print_message(STYLE_BAD, "onnxpare: ", text);
+    print_message(bold_red, "onnxpare: ", text);
     free(text);
     return status;
 }
@@ -72,8 +72,11 @@ enum exit_status print_error(enum exit_status status, const char *format, ...)
 enum exit_status print_failure(pare_error *error)
 {
     print_error(EXIT_FAILED, "%s", pare_error_message(error));
+    pare_error_kind kind = pare_error_kind_of(error);
     pare_error_free(error);
-    return EXIT_FAILED;
+    if (kind == PARE_ERROR_FLAG)
+        return EXIT_USAGE;
+    return kind == PARE_ERROR_CHECK ? EXIT_CHECK_FAILED : EXIT_FAILED;
 }
 
 FILE *open_output(const char *path, const char *mode)

@@ -4,10 +4,8 @@
 
 #include "cli/text.h"
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
-
-/* Writes text that is printable, in colour if the stream is a terminal and NO_COLOR is unset. */
-void print_styled(FILE *stream, enum style style, const char *text);
+/* Whether the stream is a terminal, and NO_COLOR is unset. */
+bool has_colour(FILE *stream);
 /* Writes a line to the standard output. */
 void print_line(const char *format, ...) PARE_PRINTF(1, 2);
 
@@ -16,7 +14,7 @@ void print_note(const char *text);
 void print_warning(const char *text);
 /* Returns `status`. */
 enum exit_status print_error(enum exit_status status, const char *format, ...) PARE_PRINTF(2, 3);
-/* Prints and frees a library error, and returns EXIT_FAILED. */
+/* Prints and frees a library error, and returns the status for its kind. */
 enum exit_status print_failure(pare_error *error);
 
 /* Opens a file that a flag asks for; NULL after printing why it cannot. */

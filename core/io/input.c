@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "base/system.h"
 #include "io/path.h"
 #include "ir/ir.h"
 
@@ -56,8 +57,8 @@ static bool check_unchanged(const struct input *input, int descriptor)
     if (fstat(descriptor, &now) != 0)
         return fail_to_read(input, strerror(errno));
     if (!same_file(before, &now) || before->st_size != now.st_size ||
-        before->st_mtim.tv_sec != now.st_mtim.tv_sec ||
-        before->st_mtim.tv_nsec != now.st_mtim.tv_nsec)
+        file_modified(before).tv_sec != file_modified(&now).tv_sec ||
+        file_modified(before).tv_nsec != file_modified(&now).tv_nsec)
         return fail_to_read(input, "the file changed while it was in use; run again");
     return true;
 }

@@ -6,6 +6,9 @@
 #include "io/reload.h"
 #include "io/scan.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const char memory_name[] = "the model in memory";
 
 static bool check_start(const struct input *file)
@@ -83,8 +86,10 @@ static pare_model *start_model(const char *name, pare_error **error)
     return NULL;
 }
 
-/* Reads the model from its source's file, unless it has failed already. */
-static pare_model *finish_model(pare_model *model, const char *name, pare_error **error)
+/* Reads the model from its source's file, unless it has failed already. A failure is of this
+ * kind. */
+static pare_model *finish_model(pare_model *model, const char *name, pare_error_kind kind,
+                                pare_error **error)
 {
     const struct input *file = &model->source->file;
     model->source->loaded_size = file->size;
@@ -99,6 +104,7 @@ static pare_model *finish_model(pare_model *model, const char *name, pare_error 
     if (!cause)
         cause = model->failure ? pare_error_message(model->failure) : "out of memory";
     error_set(error, "%s: %s", name, cause);
+    error_classify(error, kind);
     pare_model_free(model);
     return NULL;
 }
@@ -112,11 +118,12 @@ pare_model *pare_model_load(const char *path, pare_error **error)
     struct source *source = model->source;
     const char *own_path = arena_text(&model->arena, path);
     const char *problem = own_path ? input_open(&source->file, model, own_path) : NULL;
+    bool is_missing = problem && access(path, F_OK) != 0 && errno == ENOENT;
     if (problem)
         model_fail(model, "%s", problem);
     source->folder = folder_of(&model->arena, path);
     (void)lstat(path, &source->entry);
-    return finish_model(model, path, error);
+    return finish_model(model, path, is_missing ? PARE_ERROR_NOT_FOUND : PARE_ERROR_MODEL, error);
 }
 
 pare_model *pare_model_load_memory(const void *bytes, size_t size, const char *folder,
@@ -129,7 +136,7 @@ pare_model *pare_model_load_memory(const void *bytes, size_t size, const char *f
     model->source->file = (struct input){
         .model = model, .path = memory_name, .memory = bytes, .descriptor = -1, .size = size};
     model->source->folder = folder ? arena_text(&model->arena, *folder ? folder : ".") : NULL;
-    return finish_model(model, memory_name, error);
+    return finish_model(model, memory_name, PARE_ERROR_MODEL, error);
 }
 
 pare_model *model_reload(const pare_model *model, pare_error **error)
@@ -146,7 +153,7 @@ pare_model *model_reload(const pare_model *model, pare_error **error)
     source->file = parent->file;
     source->file.model = again;
     source->file.owns_descriptor = false;
-    return finish_model(again, parent->file.path, error);
+    return finish_model(again, parent->file.path, PARE_ERROR_MODEL, error);
 }
 
 void pare_model_free(pare_model *model)

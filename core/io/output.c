@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/system.h"
 #include "ir/ir.h"
 
 #include <errno.h>
@@ -80,25 +81,19 @@ static void advance(struct span *span, size_t size)
  * full disk, leaves the rest to plain reads and writes, which succeed or say what is wrong. */
 static void copy_range(struct output *output, struct span *span)
 {
-#ifdef __linux__
     flush_buffer(output);
     int descriptor = input_borrow(span->input);
     if (descriptor < 0)
         return;
     while (span->size > 0 && output->can_copy_range && goes_on(output)) {
-        off64_t offset = (off64_t)span->offset;
         size_t length = span->size < MAX_CALL_BYTES ? (size_t)span->size : MAX_CALL_BYTES;
-        ssize_t copied = copy_file_range(descriptor, &offset, output->descriptor, NULL, length, 0);
+        size_t copied = file_copy_range(descriptor, span->offset, output->descriptor, length);
         if (copied > 0)
-            advance(span, (size_t)copied);
+            advance(span, copied);
         else
             output->can_copy_range = false;
     }
     input_hand_back(span->input, descriptor);
-#else
-    (void)span;
-    output->can_copy_range = false;
-#endif
 }
 
 static void flush_pending(struct output *output)

@@ -32,12 +32,18 @@ struct saving {
     bool replaces_input;
 };
 
-static bool refuse(const struct saving *saving, const char *reason)
+static bool refuse_as(const struct saving *saving, pare_error_kind kind, const char *reason)
 {
     if (saving->model->has_failed)
         reason = pare_error_message(saving->model->failure);
     error_set(saving->error, "cannot write %s: %s", saving->path, reason);
+    error_classify(saving->error, kind);
     return false;
+}
+
+static bool refuse(const struct saving *saving, const char *reason)
+{
+    return refuse_as(saving, PARE_ERROR_WRITE, reason);
 }
 
 static bool succeeds(const struct saving *saving, int failure)
@@ -46,6 +52,8 @@ static bool succeeds(const struct saving *saving, int failure)
         return refuse(saving, "interrupted");
     if (failure == ENOMEM)
         return refuse(saving, "out of memory");
+    if (failure == ENOENT)
+        return refuse_as(saving, PARE_ERROR_NOT_FOUND, strerror(failure));
     return failure == 0 || refuse(saving, strerror(failure));
 }
 
@@ -312,6 +320,13 @@ void pare_model_interrupt(pare_model *model)
 {
     if (model)
         model->is_interrupted = true;
+}
+
+void pare_model_stop(pare_model *model)
+{
+    pare_model_interrupt(model);
+    if (model)
+        model_fail(model, "interrupted");
 }
 
 uint64_t pare_model_saved_size(const pare_model *model)

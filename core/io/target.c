@@ -1,5 +1,6 @@
 #include "io/target.h"
 
+#include "base/system.h"
 #include "io/path.h"
 
 #include <errno.h>
@@ -54,17 +55,6 @@ static void inherit_access(const struct target *target, const struct stat *acces
     (void)fchmod(target->descriptor, mode);
 }
 
-/* Only for speed: a write finds a full disk too. */
-static void reserve_space(const struct target *target, uint64_t size)
-{
-#ifdef __linux__
-    (void)fallocate(target->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
-#else
-    (void)target;
-    (void)size;
-#endif
-}
-
 int target_open(struct target *target, uint64_t size)
 {
     if (target->is_borrowed)
@@ -87,7 +77,7 @@ int target_open(struct target *target, uint64_t size)
     target->temporary = name;
     if (access)
         inherit_access(target, access);
-    reserve_space(target, size);
+    file_reserve(target->descriptor, size);
     return 0;
 }
 

@@ -1,7 +1,8 @@
 #include "pattern/lexer.h"
 
+#include "base/system.h"
+
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,16 +136,14 @@ const char *lex_operators(struct lexer *lexer)
 
 bool lex_number(struct lexer *lexer, double *number)
 {
-    /* The host program's locale may have a decimal comma. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
+    if (!lex_at_number(lexer))
+        return lex_expected(lexer, "a number");
 
     char *end = NULL;
-    if (lex_at_number(lexer))
-        *number = strtod_l(lexer->next, &end, plain);
-    freelocale(plain);
-    if (!end || end == lexer->next)
+    *number = plain_strtod(lexer->next, &end);
+    if (!end)
+        return false;
+    if (end == lexer->next)
         return lex_expected(lexer, "a number");
     lexer->next = end;
     return true;

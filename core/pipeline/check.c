@@ -96,6 +96,8 @@ static void describe(pare_event event, const pare_pass *pass, const char *text, 
 {
     (void)event;
     pare_check *check = data;
+    if (model_has_failed(check->model))
+        pare_model_stop(check->replayed);
     arena_reset(&check->arena);
     check->description = arena_printf(&check->arena, "%s: %s", pare_pass_name(pass), text);
 }
@@ -147,6 +149,8 @@ static pare_status call_checker(pare_check check, const struct hook *hook, pare_
         return PARE_OK;
 
     error_set(error, "%s: %s", check.pass->name, pare_error_message(check.error));
+    if (check.status == PARE_CHECK_FAILED)
+        error_classify(error, PARE_ERROR_CHECK);
     pare_error_free(check.error);
     return check.status;
 }

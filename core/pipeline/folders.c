@@ -1,15 +1,13 @@
-/* Finding the folders of an installation, and the plugins in them. */
+/* The folders that are searched for plugins and pipelines, and the plugins in them. */
 #include "pipeline/pipeline.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char suffix[] = ".so";
 static const char operator_set_prefix[] = "ops-";
@@ -138,49 +136,48 @@ pare_status folders_add(pare_pipeline *pipeline, const char *folder, struct plac
     return PARE_OK;
 }
 
-/* As in PATH, the first folder wins and one that cannot be read is passed over. Unlike there,
- * an empty entry is not the current folder. */
-static pare_status add_environment(pare_pipeline *pipeline, pare_error **error)
+pare_status folders_add_pipelines(pare_pipeline *pipeline, const char *folder, pare_error **error)
 {
-    const char *variable = getenv("ONNXPARE_PLUGIN_PATH");
-    if (!variable)
-        return PARE_OK;
-    char *folders = arena_printf(&pipeline->arena, ":%s", variable);
-    if (!folders)
+    char absolute[PATH_MAX];
+    if (!realpath(folder, absolute))
+        return error_set(error, "cannot read the pipeline folder \"%s\": %s", folder,
+                         strerror(errno));
+    if (!list_insert(&pipeline->pipeline_folders, &pipeline->arena,
+                     pipeline->added_pipeline_folder_count, arena_text(&pipeline->arena, absolute)))
         return error_no_memory(error);
-
-    for (char *colon = strrchr(folders, ':'); colon; colon = strrchr(folders, ':')) {
-        if (add_folder(pipeline, colon + 1, ENVIRONMENT) == ENOMEM)
-            return error_no_memory(error);
-        *colon = '\0';
-    }
+    pipeline->added_pipeline_folder_count++;
     return PARE_OK;
 }
 
-/* A build tree keeps its plugins and pipelines in "uninstalled", beside the library. */
-static const char *uninstalled(struct arena *arena, const char *part)
+/* As in PATH, the first folder wins and one that cannot be read is passed over. Unlike there,
+ * an empty entry is not the current folder. */
+static struct list folders_in(struct arena *arena, const char *variable)
 {
-    Dl_info library;
-    char path[PATH_MAX];
-    if (!dladdr(suffix, &library) || !realpath(library.dli_fname, path))
-        return NULL;
-    int length = (int)(strrchr(path, '/') - path);
-    const char *folder = arena_printf(arena, "%.*s/uninstalled/%s", length, path, part);
-    return folder && access(folder, F_OK) == 0 ? folder : NULL;
+    struct list folders = {0};
+    char *rest = getenv(variable) ? arena_text(arena, getenv(variable)) : NULL;
+    while (rest) {
+        char *folder = strsep(&rest, ":");
+        if (folder[0] != '\0')
+            list_push(&folders, arena, folder);
+    }
+    return folders;
 }
 
 pare_status folders_find(pare_pipeline *pipeline, pare_error **error)
 {
-    const char *plugins = uninstalled(&pipeline->arena, "plugins");
-    const char *pipelines = uninstalled(&pipeline->arena, "conf");
-    if (plugins && pipelines) {
-        pipeline->pipeline_folders[0] = pipelines;
-    } else {
-        plugins = PARE_PLUGINDIR;
-        pipeline->pipeline_folders[0] = PARE_SYSCONFDIR;
-        pipeline->pipeline_folders[1] = PARE_DATADIR;
-    }
-    if (pipeline->arena.failed || scan(pipeline, plugins, INSTALLED) == ENOMEM)
+    struct arena *arena = &pipeline->arena;
+    struct installation installation = installation_find(arena);
+    struct list plugin_folders = folders_in(arena, "ONNXPARE_PLUGIN_PATH");
+    pipeline->pipeline_folders = folders_in(arena, "ONNXPARE_PIPELINE_PATH");
+    if (installation.site)
+        list_push(&pipeline->pipeline_folders, arena, (void *)installation.site);
+    list_push(&pipeline->pipeline_folders, arena, (void *)installation.shipped);
+    if (arena->failed || scan(pipeline, installation.plugins, INSTALLED) == ENOMEM)
         return error_no_memory(error);
-    return add_environment(pipeline, error);
+
+    while (plugin_folders.count > 0) {
+        if (add_folder(pipeline, list_pop(&plugin_folders), ENVIRONMENT) == ENOMEM)
+            return error_no_memory(error);
+    }
+    return PARE_OK;
 }

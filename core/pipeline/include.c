@@ -71,9 +71,9 @@ static pare_status refuse_name(pare_pipeline *pipeline, const char *name, struct
 {
     struct suggestion suggestion = {.typed = name};
     const char *last = NULL;
-    for (const char *const *folder = pipeline->pipeline_folders; *folder; folder++) {
-        consider_folder(&pipeline->arena, *folder, &suggestion);
-        last = *folder;
+    for (size_t i = 0; i < pipeline->pipeline_folders.count; i++) {
+        last = pipeline->pipeline_folders.items[i];
+        consider_folder(&pipeline->arena, last, &suggestion);
     }
     const char *advice =
         arena_printf(&pipeline->arena,
@@ -88,8 +88,9 @@ static pare_status refuse_name(pare_pipeline *pipeline, const char *name, struct
 static const char *find_installed(pare_pipeline *pipeline, const char *name)
 {
     const char *found = NULL;
-    for (const char *const *folder = pipeline->pipeline_folders; *folder; folder++) {
-        const char *path = arena_printf(&pipeline->arena, "%s/%s.ini", *folder, name);
+    for (size_t i = 0; i < pipeline->pipeline_folders.count; i++) {
+        const char *folder = pipeline->pipeline_folders.items[i];
+        const char *path = arena_printf(&pipeline->arena, "%s/%s.ini", folder, name);
         struct stat status;
         if (!path || stat(path, &status) != 0)
             continue;
@@ -108,6 +109,15 @@ static const char *resolve(pare_pipeline *pipeline, const char *name, struct pla
     const char *path = find_installed(pipeline, name);
     const char *lowered = path ? NULL : lower_case(&pipeline->arena, name);
     return lowered ? find_installed(pipeline, lowered) : path;
+}
+
+static pare_status apply_stream(pare_pipeline *pipeline, FILE *stream, const char *path,
+                                pare_error **error)
+{
+    struct list entries = {0};
+    if (entries_read(stream, path, &pipeline->arena, &entries, error) != PARE_OK)
+        return PARE_FAILED;
+    return sections_apply(pipeline, &entries, error);
 }
 
 static pare_status apply_file(pare_pipeline *pipeline, FILE *stream, const char *path,
@@ -132,10 +142,7 @@ static pare_status apply_file(pare_pipeline *pipeline, FILE *stream, const char 
     if (!list_push(&pipeline->files, &pipeline->arena, file))
         return error_no_memory(error);
 
-    struct list entries = {0};
-    pare_status result = entries_read(stream, path, &pipeline->arena, &entries, error);
-    if (result == PARE_OK)
-        result = sections_apply(pipeline, &entries, error);
+    pare_status result = apply_stream(pipeline, stream, path, error);
     file->is_open = false;
     if (result != PARE_OK)
         list_discard(&pipeline->files, file);
@@ -152,9 +159,26 @@ pare_status pipeline_include(pare_pipeline *pipeline, const char *name, struct p
         return refuse_name(pipeline, name, place, error);
 
     FILE *stream = fopen(path, "re");
-    if (!stream)
-        return place_error(place, error, "cannot read %s: %s", path, strerror(errno));
+    if (!stream) {
+        int cause = errno;
+        place_error(place, error, "cannot read %s: %s", path, strerror(cause));
+        return error_classify(error, cause == ENOENT ? PARE_ERROR_NOT_FOUND : PARE_ERROR_PIPELINE);
+    }
     pare_status status = apply_file(pipeline, stream, path, place, error);
+    (void)fclose(stream);
+    return status;
+}
+
+pare_status pipeline_include_text(pare_pipeline *pipeline, const char *text, const char *name,
+                                  pare_error **error)
+{
+    /* Not every C library opens a stream of no bytes. */
+    char *lines = arena_printf(&pipeline->arena, "%s\n", text);
+    const char *path = arena_text(&pipeline->arena, name);
+    FILE *stream = lines && path ? fmemopen(lines, strlen(lines), "r") : NULL;
+    if (!stream)
+        return error_no_memory(error);
+    pare_status status = apply_stream(pipeline, stream, path, error);
     (void)fclose(stream);
     return status;
 }

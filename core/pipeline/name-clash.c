@@ -78,10 +78,8 @@ bool pass_give_way(pare_pipeline *pipeline, const char *name)
 
 static bool is_shipped_file(const pare_pipeline *pipeline, const char *file)
 {
-    const char *folder = "";
-    for (size_t i = 0; pipeline->pipeline_folders[i]; i++)
-        folder = pipeline->pipeline_folders[i];
-
+    const struct list *folders = &pipeline->pipeline_folders;
+    const char *folder = folders->items[folders->count - 1];
     size_t length = strlen(folder);
     return file && strncmp(file, folder, length) == 0 && file[length] == '/' &&
            is_listed(file + length + 1, SHIPPED_FILES);

@@ -60,33 +60,39 @@ static bool can_change(const pare_pipeline *pipeline, pare_error **error)
     return !pipeline->is_finished;
 }
 
+/* Whatever fails while a pipeline is built is a fault of the pipeline. */
+static pare_status built(pare_status status, pare_error **error)
+{
+    return status == PARE_OK ? PARE_OK : error_classify(error, PARE_ERROR_PIPELINE);
+}
+
 pare_status pare_pipeline_add_plugin_dir(pare_pipeline *pipeline, const char *folder,
                                          pare_error **error)
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return folders_add(pipeline, folder, nowhere, error);
+    return built(folders_add(pipeline, folder, nowhere, error), error);
 }
 
 pare_status pare_pipeline_read(pare_pipeline *pipeline, const char *name, pare_error **error)
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return pipeline_include(pipeline, name, nowhere, error);
+    return built(pipeline_include(pipeline, name, nowhere, error), error);
 }
 
 pare_status pare_pipeline_enable(pare_pipeline *pipeline, const char *passes, pare_error **error)
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return passes_enable(pipeline, passes, nowhere, error);
+    return built(passes_enable(pipeline, passes, nowhere, error), error);
 }
 
 pare_status pare_pipeline_disable(pare_pipeline *pipeline, const char *passes, pare_error **error)
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return passes_disable(pipeline, passes, nowhere, error);
+    return built(passes_disable(pipeline, passes, nowhere, error), error);
 }
 
 pare_status pare_pipeline_set(pare_pipeline *pipeline, const char *passes, const char *option,
@@ -94,7 +100,7 @@ pare_status pare_pipeline_set(pare_pipeline *pipeline, const char *passes, const
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return options_assign(pipeline, passes, option, value, nowhere, error);
+    return built(options_assign(pipeline, passes, option, value, nowhere, error), error);
 }
 
 pare_status pare_pipeline_set_distinct_dims(pare_pipeline *pipeline, bool distinct,
@@ -110,7 +116,41 @@ pare_status pare_pipeline_add_lacked(pare_pipeline *pipeline, const char *op, pa
 {
     if (!can_change(pipeline, error))
         return PARE_FAILED;
-    return target_add_lack(pipeline, op, nowhere, error);
+    return built(target_add_lack(pipeline, op, nowhere, error), error);
+}
+
+pare_status pare_pipeline_add_pipeline_dir(pare_pipeline *pipeline, const char *folder,
+                                           pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return built(folders_add_pipelines(pipeline, folder, error), error);
+}
+
+pare_status pare_pipeline_read_text(pare_pipeline *pipeline, const char *text, const char *name,
+                                    pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return built(pipeline_include_text(pipeline, text, name, error), error);
+}
+
+pare_status pare_pipeline_add_pass(pare_pipeline *pipeline, const char *name, const char *summary,
+                                   pare_init_fn *init, void *data, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    struct plugin plugin = {
+        .name = name, .is_preferred = true, .host_init = init, .host_data = data};
+    return built(host_add_pass(pipeline, plugin, summary, error), error);
+}
+
+pare_status pare_pipeline_add_file(pare_pipeline *pipeline, const char *name, const void *bytes,
+                                   size_t size, pare_error **error)
+{
+    if (!can_change(pipeline, error))
+        return PARE_FAILED;
+    return built(host_add_file(pipeline, name, bytes, size, error), error);
 }
 
 pare_status pare_pipeline_load_pass(pare_pipeline *pipeline, const char *name, pare_error **error)
@@ -118,7 +158,7 @@ pare_status pare_pipeline_load_pass(pare_pipeline *pipeline, const char *name, p
     if (!can_change(pipeline, error))
         return PARE_FAILED;
     pare_pass *pass = pass_require(pipeline, name, nowhere, error);
-    return pass ? pass_load(pipeline, pass, error) : PARE_FAILED;
+    return built(pass ? pass_load(pipeline, pass, error) : PARE_FAILED, error);
 }
 
 static pare_status finish_stage(pare_pipeline *pipeline, struct stage *stage, pare_error **error)
@@ -145,10 +185,8 @@ static pare_status finish_stages(pare_pipeline *pipeline, pare_error **error)
     return PARE_OK;
 }
 
-pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
+static pare_status finish(pare_pipeline *pipeline, pare_error **error)
 {
-    if (pipeline->is_finished)
-        return PARE_OK;
     if (operator_sets_load(pipeline, error) != PARE_OK || finish_stages(pipeline, error) != PARE_OK)
         return PARE_FAILED;
     /* The passes may have defined operators or limited the opset, so the target comes after. */
@@ -159,4 +197,9 @@ pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
         return error_no_memory(error);
     pipeline->is_finished = true;
     return PARE_OK;
+}
+
+pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error)
+{
+    return pipeline->is_finished ? PARE_OK : built(finish(pipeline, error), error);
 }

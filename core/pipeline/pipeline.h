@@ -10,13 +10,15 @@
 
 #include <stdatomic.h>
 
-/* A shared object in a plugin folder. */
+/* A shared object in a plugin folder, or a part of the host program. */
 struct plugin {
     const char *name;
     const char *path;
     bool is_preferred; /* its folder was asked for, so a later one does not replace it */
     bool is_standard;  /* it comes with onnxpare */
     const pare_descriptor *descriptor;
+    pare_init_fn *host_init; /* called in place of the descriptor's, unless NULL */
+    void *host_data;
 };
 
 /* A function that a plugin has registered, with its data. */
@@ -27,7 +29,8 @@ struct hook {
 };
 
 struct pare_options {
-    struct list all; /* of struct option */
+    struct list all;                 /* of struct option */
+    const struct list *memory_files; /* the pipeline's */
     /* The first name that a plugin has read without having added it. Any run may set it. */
     _Atomic(char *) unknown_name;
 };
@@ -80,8 +83,9 @@ struct lack {
 struct pare_pipeline {
     struct arena arena;
     struct catalogue catalogue;
-    const char *pipeline_folders[3]; /* in search order, ending in NULL */
-    struct list plugin_folders;      /* all but the installed one, in search order */
+    struct list pipeline_folders; /* in search order; the last has the shipped pipelines */
+    size_t added_pipeline_folder_count;
+    struct list plugin_folders; /* all but the installed one, in search order */
     size_t preferred_folder_count;
     struct list plugins;       /* of struct plugin, in the order of their discovery */
     struct list operator_sets; /* of pare_pass, one for each ops-* plugin */
@@ -91,11 +95,31 @@ struct pare_pipeline {
     struct list stages;        /* of struct stage, in running order */
     struct list files;         /* of struct pipeline_file */
     struct list lacks;         /* of struct lack */
+    struct list memory_files;  /* see host.c */
     size_t loaded_count;
     bool is_strict;
     bool distinct_dims;
     bool is_finished;
 };
+
+/* installation.c */
+
+struct installation {
+    const char *plugins;
+    const char *site; /* an administrator's pipelines; NULL in a build tree */
+    const char *shipped;
+};
+
+/* The arena has failed if memory has run out. */
+struct installation installation_find(struct arena *arena);
+
+/* host.c */
+
+/* `given` has its name, and the host's function and data. */
+pare_status host_add_pass(pare_pipeline *pipeline, struct plugin given, const char *summary,
+                          pare_error **error);
+pare_status host_add_file(pare_pipeline *pipeline, const char *name, const void *bytes, size_t size,
+                          pare_error **error);
 
 /* folders.c */
 
@@ -103,6 +127,7 @@ struct pare_pipeline {
 pare_status folders_find(pare_pipeline *pipeline, pare_error **error);
 pare_status folders_add(pare_pipeline *pipeline, const char *folder, struct place place,
                         pare_error **error);
+pare_status folders_add_pipelines(pare_pipeline *pipeline, const char *folder, pare_error **error);
 struct plugin *plugin_find(const pare_pipeline *pipeline, const char *name);
 
 /* loader.c */
@@ -180,6 +205,8 @@ pare_status target_finish(pare_pipeline *pipeline, pare_error **error);
 /* Reads the pipeline file that a name or a path stands for, as seen from `place`. */
 pare_status pipeline_include(pare_pipeline *pipeline, const char *name, struct place place,
                              pare_error **error);
+pare_status pipeline_include_text(pare_pipeline *pipeline, const char *text, const char *name,
+                                  pare_error **error);
 /* A path that a file names, as seen from the current folder. NULL when there is no memory. */
 const char *path_from(struct arena *arena, struct place place, const char *path);
 

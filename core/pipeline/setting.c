@@ -1,9 +1,10 @@
 /* Reading flags, integers, sizes and numbers from text. */
 #include "pipeline/options.h"
 
+#include "base/system.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,16 +56,11 @@ static bool parse_size(struct setting *setting)
     return errno == 0 && unit && !__builtin_mul_overflow(count, unit->value, &setting->size);
 }
 
-/* The decimal mark is a point, whatever the host program's locale. */
 static bool parse_number(struct setting *setting)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
     char *end = NULL;
-    setting->number = strtod_l(setting->text, &end, plain);
-    freelocale(plain);
-    return end != setting->text && *end == '\0' && isfinite(setting->number);
+    setting->number = plain_strtod(setting->text, &end);
+    return end && end != setting->text && *end == '\0' && isfinite(setting->number);
 }
 
 static const struct {

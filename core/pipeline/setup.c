@@ -54,6 +54,7 @@ static pare_status initialize(pare_pipeline *pipeline, pare_pass *pass, pare_err
     pass->is_loaded = true;
     pass->summary = pass->plugin->descriptor->summary;
     pass->stage = "simplify";
+    pass->options.memory_files = &pipeline->memory_files;
     pass->registry = (pare_registry){.arena = &pipeline->arena,
                                      .catalogue = &pipeline->catalogue,
                                      .name = pass->name,
@@ -66,7 +67,11 @@ static pare_status initialize(pare_pipeline *pipeline, pare_pass *pass, pare_err
                     "the most that one rewrite may add to the constants; 0 is no limit");
     pare_add_option(&pass->registry, "as-function", PARE_OPTION_FLAG, "no",
                     "keep the matched nodes as a model-local function");
-    return outcome(pass, pass->plugin->descriptor->init(&pass->registry), error);
+
+    const struct plugin *plugin = pass->plugin;
+    pare_status status = plugin->host_init ? plugin->host_init(&pass->registry, plugin->host_data)
+                                           : plugin->descriptor->init(&pass->registry);
+    return outcome(pass, status, error);
 }
 
 pare_status pass_configure(pare_pass *pass, pare_error **error)

@@ -74,6 +74,21 @@ typedef struct pare_error pare_error;
 PARE_API const char *pare_error_message(const pare_error *error);
 PARE_API void pare_error_free(pare_error *error);
 
+#if PARE_ABI_VERSION >= 2
+/* What is at fault. A later release may add kinds, and give one to an error that had none. */
+typedef enum pare_error_kind {
+    PARE_ERROR_OTHER = 0,
+    PARE_ERROR_NOT_FOUND = 1, /* no such model, pipeline file, or folder for the output */
+    PARE_ERROR_FLAG = 2,      /* a job has no such flag, or the flag no such value */
+    PARE_ERROR_PIPELINE = 3,  /* a pipeline file, an option or a plugin */
+    PARE_ERROR_MODEL = 4,     /* the model cannot be read */
+    PARE_ERROR_WRITE = 5,     /* the model cannot be written */
+    PARE_ERROR_CHECK = 6      /* the optimized model computes something else */
+} pare_error_kind;
+
+PARE_API pare_error_kind pare_error_kind_of(const pare_error *error);
+#endif
+
 /* The library's release, such as "1.0.0". */
 PARE_API const char *pare_version(void);
 

@@ -42,6 +42,9 @@ PARE_API uint64_t pare_model_loaded_size(const pare_model *model);
 PARE_API uint64_t pare_model_saved_size(const pare_model *model);
 
 #if PARE_ABI_VERSION >= 2
+/* As pare_model_interrupt, and also makes a run on this model fail soon. A call of ONNX Runtime in
+ * the model check ends first. It is safe on any thread, but not in a signal handler. */
+PARE_API void pare_model_stop(pare_model *model);
 /* Writes the model with its weights inside to an open file, pipe or socket, which stays open. */
 PARE_API pare_status pare_model_save_stream(pare_model *model, int descriptor, pare_error **error);
 /* The path of a data file that was there before the last save and that it replaced; else NULL. Any

@@ -2,6 +2,7 @@
 #ifndef ONNXPARE_ONNXPARE_H
 #define ONNXPARE_ONNXPARE_H
 
+#include <onnxpare/job.h>
 #include <onnxpare/pipeline.h>
 #include <onnxpare/plugin.h>
 

@@ -31,6 +31,11 @@ PARE_API size_t pare_option_size(const pare_options *options, const char *name);
 PARE_API double pare_option_number(const pare_options *options, const char *name);
 PARE_API size_t pare_option_count(const pare_options *options, const char *name);
 PARE_API const char *pare_option_item(const pare_options *options, const char *name, size_t index);
+#if PARE_ABI_VERSION >= 2
+/* For an option that names a file: the bytes that pare_pipeline_add_file gave that name, which last
+ * as long as the pipeline. NULL means that the file is to be read from the disk. */
+PARE_API const void *pare_option_file(const pare_options *options, const char *name, size_t *size);
+#endif
 
 /* Called once when the options have their values. It may check them, and register more. */
 typedef pare_status pare_configure_fn(pare_registry *r, const pare_options *options, void *data);

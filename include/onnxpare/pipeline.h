@@ -54,6 +54,23 @@ PARE_API pare_status pare_pipeline_set_distinct_dims(pare_pipeline *pipeline, bo
  * a file's [target] section. */
 PARE_API pare_status pare_pipeline_add_lacked(pare_pipeline *pipeline, const char *op,
                                               pare_error **error);
+/* Adds a folder of pipelines, which is searched after those added before it, and before those in
+ * ONNXPARE_PIPELINE_PATH and the installed ones. */
+PARE_API pare_status pare_pipeline_add_pipeline_dir(pare_pipeline *pipeline, const char *folder,
+                                                    pare_error **error);
+/* Reads the text of a pipeline file. Messages, and the paths in it, go by `name` as its path. */
+PARE_API pare_status pare_pipeline_read_text(pare_pipeline *pipeline, const char *text,
+                                             const char *name, pare_error **error);
+/* Adds a plugin that is a part of the host program, and its pass, which is not enabled. `init` is
+ * that of plugin.h, with `data`, which must outlive the pipeline. */
+typedef pare_status pare_init_fn(pare_registry *r, void *data);
+PARE_API pare_status pare_pipeline_add_pass(pare_pipeline *pipeline, const char *name,
+                                            const char *summary, pare_init_fn *init, void *data,
+                                            pare_error **error);
+/* Lets options name a copy of these bytes as they would a file, such as a .npy file for the model
+ * check or for pin-values. */
+PARE_API pare_status pare_pipeline_add_file(pare_pipeline *pipeline, const char *name,
+                                            const void *bytes, size_t size, pare_error **error);
 #endif
 /* Loads and configures the enabled passes. */
 PARE_API pare_status pare_pipeline_finish(pare_pipeline *pipeline, pare_error **error);

@@ -7,7 +7,7 @@
 pare_pipeline *pipeline_without_plugins(const char *folder)
 {
     pare_pipeline *pipeline = calloc(1, sizeof *pipeline);
-    pipeline->pipeline_folders[0] = folder;
+    list_push(&pipeline->pipeline_folders, &pipeline->arena, (void *)folder);
     return pipeline;
 }
 

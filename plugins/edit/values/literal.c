@@ -41,9 +41,12 @@ static bool store_number(struct number number, pare_dtype dtype, void *element)
 static double read_real(const char *text, char **end)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    double real = plain ? strtod_l(text, end, plain) : 0;
-    if (plain)
-        freelocale(plain);
+    if (!plain)
+        return 0;
+    locale_t host = uselocale(plain);
+    double real = strtod(text, end);
+    uselocale(host);
+    freelocale(plain);
     return real;
 }
 
@@ -204,7 +207,7 @@ const pare_tensor *literal_for(pare_match *m, const pare_value *input, const cha
         return tensor_of_list(m, type, text, problem);
 
     struct npy npy;
-    void *bytes = npy_load(text, &npy, problem);
+    void *bytes = npy_load(pare_match_options(m), text, &npy, problem);
     const pare_tensor *tensor = bytes ? tensor_of_array(m, input, &npy, problem) : NULL;
     free(bytes);
     return tensor;

@@ -63,11 +63,11 @@ static bool take_array(struct pool *pool, const char *path, const struct npy *np
     return check_range(array, input->given, path, problem);
 }
 
-static bool read_array(struct pool *pool, const char *path, struct input *input,
-                       struct shape_argument *shape, struct problem *problem)
+static bool read_array(struct pool *pool, const pare_options *options, const char *path,
+                       struct input *input, struct shape_argument *shape, struct problem *problem)
 {
     struct npy npy;
-    void *bytes = npy_load(path, &npy, problem);
+    void *bytes = npy_load(options, path, &npy, problem);
     bool is_read = bytes && take_array(pool, path, &npy, input, shape, problem);
     free(bytes);
     return is_read;
@@ -78,11 +78,11 @@ static bool names_a_file(const char *text)
     return text[strspn(text, "0123456789,- ")] != '\0' && strpbrk(text, "./");
 }
 
-static bool read_item(struct pool *pool, const char *text, struct input *input,
-                      struct problem *problem)
+static bool read_item(struct pool *pool, const pare_options *options, const char *text,
+                      struct input *input, struct problem *problem)
 {
     struct shape_argument shape;
-    bool is_read = names_a_file(text) ? read_array(pool, text, input, &shape, problem)
+    bool is_read = names_a_file(text) ? read_array(pool, options, text, input, &shape, problem)
                                       : argument_shape(text, &shape, problem);
     if (!is_read || !argument_shape_fits(&shape, input->value, problem))
         return false;
@@ -125,7 +125,7 @@ bool inputs_read(struct pool *pool, const pare_options *options, const pare_mode
         const pare_value *value = argument_input(graph, item, &text, &cause);
         if (value && !find_input(inputs, value))
             inputs->items[inputs->count++] = describe_input(value, optimized);
-        if (!value || !read_item(pool, text, find_input(inputs, value), &cause))
+        if (!value || !read_item(pool, options, text, find_input(inputs, value), &cause))
             return problem_set(problem, "cannot check with %s: %s", item, cause.text);
     }
     return true;

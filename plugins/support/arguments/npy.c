@@ -161,17 +161,39 @@ void npy_copy(const struct npy *npy, void *out)
     }
 }
 
-void *npy_load(const char *path, struct npy *npy, struct problem *problem)
+/* The caller frees the bytes. NULL leaves the cause in errno. */
+static void *read_file(const char *path, size_t *size)
 {
     struct stat status;
     FILE *file = fopen(path, "rb");
     void *bytes = NULL;
     if (file && fstat(fileno(file), &status) == 0)
         bytes = malloc((size_t)status.st_size + 1);
-    size_t size = bytes ? fread(bytes, 1, (size_t)status.st_size, file) : 0;
-    const char *fault = !bytes || ferror(file) ? strerror(errno) : npy_parse(bytes, size, npy);
+    *size = bytes ? fread(bytes, 1, (size_t)status.st_size, file) : 0;
+    int cause = errno;
+    if (bytes && ferror(file)) {
+        free(bytes);
+        bytes = NULL;
+    }
     if (file)
         fclose(file);
+    errno = cause;
+    return bytes;
+}
+
+static void *copy_of(const void *bytes, size_t size)
+{
+    void *copy = malloc(size + 1);
+    return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
+void *npy_load(const pare_options *options, const char *path, struct npy *npy,
+               struct problem *problem)
+{
+    size_t size = 0;
+    const void *given = pare_option_file(options, path, &size);
+    void *bytes = given ? copy_of(given, size) : read_file(path, &size);
+    const char *fault = bytes ? npy_parse(bytes, size, npy) : strerror(errno);
     if (!fault)
         return bytes;
 

@@ -5,6 +5,7 @@
 #include "support/arguments/problem.h"
 
 #include <onnxpare/dtype.h>
+#include <onnxpare/options.h>
 
 struct npy {
     pare_dtype dtype;
@@ -19,8 +20,10 @@ struct npy {
 
 /* Returns NULL, or what is wrong with the bytes. */
 const char *npy_parse(const void *bytes, size_t size, struct npy *npy);
-/* Reads and parses a file. Returns its bytes, which the caller frees; or NULL. */
-void *npy_load(const char *path, struct npy *npy, struct problem *problem);
+/* Reads and parses a file, which the host program may have given in memory. Returns its bytes,
+ * which the caller frees; or NULL. */
+void *npy_load(const pare_options *options, const char *path, struct npy *npy,
+               struct problem *problem);
 /* Writes the `count` elements in row-major order, little-endian. */
 void npy_copy(const struct npy *npy, void *out);
 

@@ -1,9 +1,7 @@
-/* --report: the summary as JSON. */
-#include "cli/job.h"
-#include "cli/terminal.h"
+/* The report for programs. */
+#include "job/job.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -50,22 +48,24 @@ static void write_model(FILE *stream, const char *key, const char *path,
                         const struct census *census)
 {
     fprintf(stream, "  \"%s\": {\n    \"path\": ", key);
-    if (path) {
+    if (path)
         write_string(stream, path);
+    else
+        fputs("null", stream);
+    if (census->bytes > 0)
         fprintf(stream, ",\n    \"bytes\": %" PRIu64 ",\n", census->bytes);
-    } else {
-        fputs("null,\n    \"bytes\": null,\n", stream);
-    }
+    else
+        fputs(",\n    \"bytes\": null,\n", stream);
     fprintf(stream, "    \"nodes\": %zu,\n    \"initializers\": %zu,\n    \"operators\": {",
             census->nodes, census->initializers);
-    for (size_t i = 0; i < census->operators.count; i++) {
-        const struct tally_entry *entry = census->operators.entries[i];
+    for (size_t i = 0; i < census->operators.entries.count; i++) {
+        const struct tally_entry *entry = census->operators.entries.items[i];
         write_member(stream, i == 0, entry->label, entry->count);
     }
     fputs("}\n  },\n", stream);
 }
 
-static void write_passes(FILE *stream, const struct job *job)
+static void write_passes(FILE *stream, const pare_job *job)
 {
     fputs("  \"passes\": {", stream);
     bool is_first = true;
@@ -80,7 +80,7 @@ static void write_passes(FILE *stream, const struct job *job)
     fputs("},\n", stream);
 }
 
-static void write_texts(FILE *stream, const char *key, const struct texts *texts)
+static void write_texts(FILE *stream, const char *key, const struct list *texts)
 {
     fprintf(stream, "  \"%s\": [", key);
     for (size_t i = 0; i < texts->count; i++) {
@@ -96,30 +96,26 @@ static void write_benchmark(FILE *stream, const pare_run *run)
                                        "seconds_before", "seconds_after", "pairs"};
     size_t count = 0;
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        char *name = text_format("benchmark.%s", keys[i]);
+        char name[64];
+        (void)snprintf(name, sizeof name, "benchmark.%s", keys[i]);
         double number;
         if (pare_run_figure(run, name, &number))
             fprintf(stream, "%s\"%s\": %.9g", count++ == 0 ? "  \"benchmark\": {" : ", ", keys[i],
                     number);
-        free(name);
     }
     if (count > 0)
         fputs("},\n", stream);
 }
 
-enum exit_status job_write_report(const struct job *job, const char *path)
+void write_json(FILE *stream, const pare_job *job)
 {
-    FILE *stream = open_output(path, "w");
-    if (!stream)
-        return EXIT_FAILED;
     fprintf(stream, "{\n  \"version\": \"%s\",\n", pare_version());
-    write_model(stream, "before", job->input, &job->before);
-    write_model(stream, "after", job->output, &job->after);
+    write_model(stream, "before", job->input, job->models.items[0]);
+    write_model(stream, "after", job->output, job->models.items[1]);
     fprintf(stream, "  \"rewrites\": %zu,\n", pare_run_rewrite_count(job->run));
     write_passes(stream, job);
     write_benchmark(stream, job->run);
     write_texts(stream, "warnings", &job->warnings);
     write_texts(stream, "notes", &job->notes);
-    fprintf(stream, "  \"seconds\": %.6f\n}\n", job_seconds(job));
-    return close_output(stream, path);
+    fprintf(stream, "  \"seconds\": %.6f\n}\n", job->seconds);
 }

@@ -1,0 +1,27 @@
+/* All that differs between Linux, macOS and the C libraries. The rest of the core is POSIX, with
+ * the few additions that each of them has. */
+#ifndef CORE_BASE_SYSTEM_H
+#define CORE_BASE_SYSTEM_H
+
+#include <onnxpare/base.h>
+
+#include <locale.h>
+#include <sys/stat.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
+/* strtod with a decimal point, whatever the host program's locale. `*end` is NULL when there is no
+ * memory. */
+double plain_strtod(const char *text, char **end);
+/* A new locale whose text is UTF-8 or, on a system without one, ASCII. All else is as in "C".
+ * NULL when there is no memory. */
+locale_t utf8_locale(void);
+
+struct timespec file_modified(const struct stat *status);
+/* Only for speed, so it may do nothing: a write finds a full disk too. */
+void file_reserve(int descriptor, uint64_t size);
+/* Has the kernel copy up to `size` bytes, and returns how many. 0 when it will not. */
+size_t file_copy_range(int from, uint64_t offset, int to, size_t size);
+
+#endif
