@@ -199,7 +199,7 @@ def cut_and_join(g):
     return concat(g, g.one_of(parts + extra, extra + parts), axis)
 
 
-@motif(2)
+@motif(4)
 def roll(g):
     leading = [g.random_size() for _ in range(g.randint(0, 1))]
     x = g.like(g.choice(ANY), [*leading, g.randint(2, 4), 64])
@@ -271,7 +271,7 @@ def assignment(g):
     return y
 
 
-@motif(2)
+@motif(4)
 def repeats(g):
     x = g.pick(ranks=SOME_AXES)
     if g.chance(0.5):
