@@ -6,6 +6,7 @@
  */
 #include "support/attention/repeat.h"
 #include "support/graph/draft.h"
+#include "support/graph/readers.h"
 #include "support/graph/rounding.h"
 #include "support/layers/affine.h"
 #include "support/sizes/size-of.h"
@@ -101,8 +102,32 @@ static pare_status eliminate(pare_match *m, pare_graph *graph, void *data)
     return PARE_OK;
 }
 
+/* A mask is often cut to the length of the repeated keys, which would keep the copies alive. */
+static pare_status read_sizes_earlier(pare_match *m, void *data)
+{
+    (void)data;
+    pare_value *value = pare_node_input(pare_root(m), 0);
+    struct repeat repeat;
+    if (!repeat_of(value, &repeat) ||
+        !pare_node_is(only_reader(value), "MatMul|Transpose|Attention"))
+        return pare_reject(m, "its input must be a repeat that goes to a product");
+
+    int count;
+    int start = axes_of_shape(pare_root(m), &count);
+    pare_value *sizes[PARE_MAX_RANK];
+    for (int axis = start; axis < start + count; axis++) {
+        pare_dim size = pare_value_dim(value, axis);
+        if (!pare_dim_is_constant(size, NULL) && !pare_dim_same(size, repeat.dims[axis]))
+            return pare_reject(m, "the repeat may change a size that the Shape gives");
+        sizes[axis - start] = draft_size_of(m, value, axis);
+    }
+    return pare_commit_as(m, count > 0 ? draft_concat(m, sizes, (size_t)count, 0)
+                                       : pare_new_ints(m, NULL, 0));
+}
+
 static pare_status init(pare_registry *r)
 {
+    pare_add_node_rule(r, "Shape", read_sizes_earlier, NULL);
     return pare_add_graph_pass(r, eliminate, NULL);
 }
 

@@ -78,14 +78,11 @@ static bool can_join(const pare_node *attention, size_t input)
 static pare_value *draft_shape_of_parts(pare_match *m, const pare_node *shape,
                                         const pare_node *concat)
 {
-    int64_t start = pare_node_int(shape, "start", 0);
-    start = start >= 0 ? start : start > -RANK ? start + RANK : 0;
-    int64_t count = 0;
-    pare_dim_is_constant(pare_value_dim(pare_node_output(shape, 0), 0), &count);
-
+    int count;
+    int start = axes_of_shape(shape, &count);
     pare_value *sizes[RANK];
     for (int i = 0; i < count; i++) {
-        int axis = (int)start + i;
+        int axis = start + i;
         sizes[i] = draft_size_of(m, pare_node_input(concat, 1), axis);
         if (axis == LENGTH_AXIS) {
             pare_value *past = draft_size_of(m, pare_node_input(concat, 0), axis);

@@ -4,6 +4,7 @@
 #include "support/axes/permutation.h"
 #include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
+#include "support/graph/readers.h"
 #include "support/layers/affine.h"
 
 enum { MAX_INDICES = 4096 };
@@ -126,7 +127,7 @@ static void follow_transpose(struct repeat *repeat, const struct permutation *pe
 bool repeat_of(const pare_value *value, struct repeat *repeat)
 {
     *repeat = (struct repeat){0};
-    while (repeat->step_count < MAX_REPEAT_STEPS && pare_only_user(value) && input_of_step(value)) {
+    while (repeat->step_count < MAX_REPEAT_STEPS && only_reader(value) && input_of_step(value)) {
         repeat->steps[repeat->step_count++] = pare_value_producer(value);
         value = input_of_step(value);
     }
@@ -135,7 +136,7 @@ bool repeat_of(const pare_value *value, struct repeat *repeat)
     bool is_repeat = pare_node_is(node, "Gather")
                          ? read_gather(node, repeat)
                          : pare_node_is(node, "Reshape") && read_reshape(node, repeat);
-    if (!is_repeat || !pare_only_user(value) ||
+    if (!is_repeat || !only_reader(value) ||
         is_q_or_dq(pare_value_producer(pare_node_input(repeat->copier, 0))))
         return false;
 

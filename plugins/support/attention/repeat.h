@@ -23,7 +23,7 @@ struct repeat {
     int step_count;
 };
 
-/* False when the value is not provably a repeat, or anything else reads one of its stages. */
+/* False when the value is not provably a repeat, or anything else reads its elements. */
 bool repeat_of(const pare_value *value, struct repeat *repeat);
 /* Drafts the value without the repeat. With `broadcasts`, its other axes get their full sizes. */
 pare_value *draft_unrepeated(pare_match *m, const struct repeat *repeat, bool broadcasts);

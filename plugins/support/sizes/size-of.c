@@ -27,6 +27,22 @@ static bool step_back(struct place *place)
     return false;
 }
 
+static int clamped_axis(int64_t axis, int rank)
+{
+    if (axis < 0)
+        return axis > -rank ? (int)axis + rank : 0;
+    return axis < rank ? (int)axis : rank;
+}
+
+int axes_of_shape(const pare_node *shape, int *count)
+{
+    int rank = pare_value_rank(pare_node_input(shape, 0));
+    int start = clamped_axis(pare_node_int(shape, "start", 0), rank);
+    int end = clamped_axis(pare_node_int(shape, "end", rank), rank);
+    *count = end > start ? end - start : 0;
+    return start;
+}
+
 pare_value *draft_shape(pare_match *m, pare_value *value)
 {
     return pare_node_output(pare_new_node(m, "Shape", &value, 1, 1), 0);

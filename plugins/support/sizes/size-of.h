@@ -4,6 +4,10 @@
 
 #include <onnxpare/plugin.h>
 
+/* The axes whose sizes a Shape gives: `*count` of them, from the one returned. The rank of its
+ * input must be known. */
+int axes_of_shape(const pare_node *shape, int *count);
+
 pare_value *draft_shape(pare_match *m, pare_value *value);
 
 /* These give a list of one int64. */
