@@ -12,11 +12,23 @@ static bool holds_floats(const pare_attribute *attribute)
     return attribute->kind == PARE_ATTRIBUTE_FLOAT || attribute->kind == PARE_ATTRIBUTE_FLOATS;
 }
 
-struct binding binding_of_attribute(const pare_attribute *attribute)
+static struct binding binding_of_value(const pare_attribute *attribute)
 {
     bool is_integer = attribute->kind == PARE_ATTRIBUTE_INT && attribute->count == 1;
     pare_dim dim = is_integer ? pare_dim_of(attribute->ints[0]) : pare_dim_unknown();
     return (struct binding){.attribute = attribute, .dim = dim};
+}
+
+struct binding binding_of_attribute(pare_match *m, const pare_node *node, const char *name,
+                                    const pare_attribute *value)
+{
+    const pare_attribute *usual = attribute_normalized(&m->scratch, node, name, value);
+    struct binding binding = {.attribute = value, .is_ambiguous = true};
+    if (usual)
+        binding = binding_of_value(usual);
+    binding.node = node;
+    binding.attribute_name = name;
+    return binding;
 }
 
 struct binding binding_of_dim(pare_match *m, pare_dim dim)
@@ -26,6 +38,18 @@ struct binding binding_of_dim(pare_match *m, pare_dim dim)
     if (pare_dim_is_constant(dim, &size))
         binding.attribute = attribute_of_ints(&m->scratch, PARE_ATTRIBUTE_INT, &size, 1);
     return binding;
+}
+
+static pare_attribute_kind as_floats(pare_attribute_kind kind)
+{
+    if (kind == PARE_ATTRIBUTE_INT)
+        return PARE_ATTRIBUTE_FLOAT;
+    return kind == PARE_ATTRIBUTE_INTS ? PARE_ATTRIBUTE_FLOATS : kind;
+}
+
+bool kinds_are_comparable(pare_attribute_kind a, pare_attribute_kind b)
+{
+    return as_floats(a) == as_floats(b);
 }
 
 /* A pattern may write a float as an integer. */
@@ -42,6 +66,11 @@ static bool attribute_fits(const pare_attribute *found, const pare_attribute *wa
             return false;
     }
     return true;
+}
+
+static bool attributes_differ(const pare_attribute *a, const pare_attribute *b)
+{
+    return kinds_are_comparable(a->kind, b->kind) && !attribute_fits(a, b) && !attribute_fits(b, a);
 }
 
 static double number_at(const pare_attribute *attribute, size_t index)
@@ -105,9 +134,13 @@ static bool compare(const struct binding *left, enum comparison comparison,
 {
     if (!left->attribute || !right->attribute)
         return dims_compare(left->dim, comparison, right->dim);
-    if (comparison != EQUAL && comparison != UNEQUAL)
-        return all_compare(left->attribute, comparison, right->attribute);
-    return attribute_fits(left->attribute, right->attribute) == (comparison == EQUAL);
+    if (comparison == EQUAL)
+        return attribute_fits(left->attribute, right->attribute);
+    if (left->is_ambiguous || right->is_ambiguous)
+        return false;
+    if (comparison == UNEQUAL)
+        return attributes_differ(left->attribute, right->attribute);
+    return all_compare(left->attribute, comparison, right->attribute);
 }
 
 bool variables_equal(const struct binding *a, const struct binding *b)
@@ -115,35 +148,27 @@ bool variables_equal(const struct binding *a, const struct binding *b)
     return compare(a, EQUAL, b);
 }
 
-static bool compare_normalized(pare_match *m, const pare_node *node, const char *name,
-                               const pare_attribute *found, enum comparison comparison,
-                               const pare_attribute *wanted)
+static bool compare_with_value(pare_match *m, const struct binding *left,
+                               enum comparison comparison, const pare_attribute *value)
 {
-    struct binding left = {.attribute = attribute_normalized(&m->scratch, node, name, found)};
-    struct binding right = {.attribute = attribute_normalized(&m->scratch, node, name, wanted)};
-    return compare(&left, comparison, &right);
+    struct binding right = binding_of_attribute(m, left->node, left->attribute_name, value);
+    return compare(left, comparison, &right);
 }
 
 bool means_the_same(pare_match *m, const pare_node *node, const char *name,
                     const pare_attribute *found, const pare_attribute *wanted)
 {
-    return attribute_fits(found, wanted) || compare_normalized(m, node, name, found, EQUAL, wanted);
+    struct binding left = binding_of_attribute(m, node, name, found);
+    return compare_with_value(m, &left, EQUAL, wanted);
 }
 
 /* `= a|b` asks for one of the values, and `!= a|b` for none. */
-bool attribute_passes(pare_match *m, const pare_node *node, const struct setting *setting,
-                      const pare_attribute *found)
+bool passes_test(pare_match *m, const struct binding *left, const struct test *test)
 {
-    const struct test *test = &setting->test;
-    for (size_t i = 0; i < test->values.count; i++) {
-        const pare_attribute *wanted = test->values.items[i];
-        if (test->comparison == EQUAL && means_the_same(m, node, setting->name, found, wanted))
-            return true;
-        if (test->comparison != EQUAL &&
-            !compare_normalized(m, node, setting->name, found, test->comparison, wanted))
-            return false;
-    }
-    return test->comparison != EQUAL;
+    size_t passed = 0;
+    for (size_t i = 0; i < test->values.count; i++)
+        passed += compare_with_value(m, left, test->comparison, test->values.items[i]);
+    return test->comparison == EQUAL ? passed > 0 : passed == test->values.count;
 }
 
 bool condition_holds(pare_match *m, const struct condition *condition)
@@ -158,11 +183,5 @@ bool condition_holds(pare_match *m, const struct condition *condition)
         const struct binding *right = &m->bindings[test->reference.name->index];
         return !right->is_bound || compare(&left, test->comparison, right);
     }
-
-    size_t passed = 0;
-    for (size_t i = 0; i < test->values.count; i++) {
-        struct binding right = binding_of_attribute(test->values.items[i]);
-        passed += compare(&left, test->comparison, &right);
-    }
-    return test->comparison == EQUAL ? passed > 0 : passed == test->values.count;
+    return passes_test(m, &left, test);
 }

@@ -217,10 +217,12 @@ static bool match_setting(struct search *search, const pare_node *node,
                           const struct setting *setting)
 {
     const pare_attribute *found = attribute_or_implied(&search->m->scratch, node, setting->name);
+    if (!found)
+        return false;
+
+    struct binding own = binding_of_attribute(search->m, node, setting->name, found);
     const struct name *variable = setting->test.reference.name;
-    if (found && variable)
-        return bind(search, variable, binding_of_attribute(found));
-    return found && attribute_passes(search->m, node, setting, found);
+    return variable ? bind(search, variable, own) : passes_test(search->m, &own, &setting->test);
 }
 
 bool match_settings(struct search *search, size_t index, const struct list *settings)

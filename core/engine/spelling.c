@@ -4,6 +4,7 @@
  * None is an error, as some runtimes keep operators of their own in the standard domain. What any
  * opset allows is taken to be meant.
  */
+#include "engine/compare.h"
 #include "engine/rule.h"
 #include "operator/signature.h"
 #include "rewrite/emit.h"
@@ -128,6 +129,35 @@ static void check_attribute(const struct proofreader *reader, const struct list 
         warn(reader, "%s has no attribute \"%s\"", op, name);
 }
 
+/* False when the attribute is known, and no version of it can hold the value. */
+static bool may_have_kind(const struct list *signatures, const char *name,
+                          const pare_attribute *value)
+{
+    bool is_known = false;
+    for (size_t i = 0; i < signatures->count; i++) {
+        struct attribute_spec spec;
+        if (!signature_find(signatures->items[i], name, &spec))
+            continue;
+        if (spec.kind == PARE_ATTRIBUTE_UNDEFINED || kinds_are_comparable(spec.kind, value->kind))
+            return true;
+        is_known = true;
+    }
+    return !is_known;
+}
+
+static void check_values(const struct proofreader *reader, const struct list *signatures,
+                         const struct setting *setting)
+{
+    const struct test *test = &setting->test;
+    bool is_equality = test->comparison == EQUAL || test->comparison == UNEQUAL;
+    for (size_t i = 0; is_equality && i < test->values.count; i++) {
+        const pare_attribute *value = test->values.items[i];
+        if (!may_have_kind(signatures, setting->name, value))
+            warn(reader, "the attribute \"%s\" of %s is never of the kind %s", setting->name,
+                 reader->statement->operators, attribute_kind_name(value->kind));
+    }
+}
+
 static void check_count(const struct proofreader *reader, const char *what,
                         const struct list *terms, size_t least, size_t most)
 {
@@ -172,8 +202,10 @@ static void check_call_of(const struct proofreader *reader, const char *operator
     check_counts(reader, &signatures);
     for (size_t i = 0; i < reader->statement->settings.count; i++) {
         const struct setting *setting = reader->statement->settings.items[i];
-        if (setting->name)
-            check_attribute(reader, &signatures, setting->name);
+        if (!setting->name)
+            continue;
+        check_attribute(reader, &signatures, setting->name);
+        check_values(reader, &signatures, setting);
     }
 }
 

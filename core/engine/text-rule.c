@@ -86,6 +86,17 @@ static void draft_replacement(pare_match *m, const struct pattern *text)
     emit_statements(&(struct emission){.m = m, .mode = EMIT_AS_WRITTEN}, text);
 }
 
+/* With as-function, only the commit settles which function the draft calls. */
+static void infer_by_definition(pare_match *m, pare_node *draft)
+{
+    struct opcode *opcode = draft->opcode;
+    struct opcode without_function = *opcode;
+    without_function.function = NULL;
+    draft->opcode = &without_function;
+    infer_node(m->inferrer, draft);
+    draft->opcode = opcode;
+}
+
 pare_status emit_replacement(pare_match *m, void *text)
 {
     draft_replacement(m, text);
@@ -93,10 +104,9 @@ pare_status emit_replacement(pare_match *m, void *text)
     const struct list *drafts = &m->changes.drafts;
     for (size_t i = 0; i < drafts->count && !m->changes.obstacle; i++) {
         pare_node *draft = drafts->items[i];
-        /* With as-function, only the commit settles which function it calls. */
-        if (draft->opcode->function || signature_fault(&m->pending, draft))
+        if (signature_fault(&m->pending, draft))
             continue;
-        infer_node(m->inferrer, draft);
+        infer_by_definition(m, draft);
         check_dtype(m, draft);
         if (draft->contradiction)
             match_obstruct(m, "the new %s cannot run: %s", draft->opcode->name,

@@ -223,6 +223,29 @@ static bool is_lacked(const struct catalogue *catalogue, const struct opcode *op
            catalogue_first_version(catalogue, "", opcode->name) > limit;
 }
 
+/* The traits of a standard operator in any of its opsets. */
+static unsigned traits_of_family(const struct operator_family *family)
+{
+    unsigned traits = 0;
+    for (size_t i = 0; family && i < family->entries.count; i++) {
+        const pare_operator *entry = family->entries.items[i];
+        traits |= entry->definition.traits | (entry->definition.random_test ? PARE_RANDOM : 0);
+    }
+    return traits;
+}
+
+/* A body that draws numbers or has a step does so whether or not the vendor declares it. */
+static unsigned traits_of_body(const struct catalogue *catalogue, const struct body *body)
+{
+    unsigned traits = 0;
+    for (size_t i = 0; body && i < body->text->statements.count; i++) {
+        const struct statement *statement = body->text->statements.items[i];
+        if (statement->operators)
+            traits |= traits_of_family(catalogue_family(catalogue, "", statement->operators));
+    }
+    return traits & (PARE_RANDOM | PARE_STEP);
+}
+
 void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, struct opcode *opcode)
 {
     if (!opcode || opcode->is_resolved)
@@ -250,6 +273,7 @@ void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, str
             append_entry(model, opcode, entry);
         }
     }
+    merged.traits |= traits_of_body(catalogue, merged.body);
     opcode->definition = arena_copy(&model->arena, &merged, sizeof merged);
 }
 

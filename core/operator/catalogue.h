@@ -5,6 +5,13 @@
 #include "ir/ir.h"
 #include "operator/pass.h"
 
+/* What an operator computes, in standard operators. */
+struct body {
+    pare_registry *pass;
+    const struct pattern *call;
+    const struct pattern *text;
+};
+
 /* Parts that nobody has set are zeros. */
 struct definition {
     unsigned traits;

@@ -44,6 +44,11 @@ const struct signature *node_signature(const pare_node *node)
     return node && node->opcode->definition ? node->opcode->definition->signature : NULL;
 }
 
+const char *attribute_kind_name(pare_attribute_kind kind)
+{
+    return kind_names[kind];
+}
+
 static pare_attribute_kind kind_named(const char *name, size_t length)
 {
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
@@ -77,6 +82,13 @@ bool signature_find(const struct signature *signature, const char *name,
             return true;
     }
     return false;
+}
+
+bool node_takes_attribute(const pare_node *node, const char *name)
+{
+    const struct signature *signature = node_signature(node);
+    struct attribute_spec spec;
+    return !signature || !signature->attributes || signature_find(signature, name, &spec);
 }
 
 static const char *count_fault(struct arena *arena, const char *what, size_t count, size_t least,

@@ -27,6 +27,10 @@ const struct signature *node_signature(const pare_node *node);
 bool signature_next(const char **attributes, struct attribute_spec *spec);
 bool signature_find(const struct signature *signature, const char *name,
                     struct attribute_spec *spec);
+/* True also when nothing is known of the operator's attributes. */
+bool node_takes_attribute(const pare_node *node, const char *name);
+/* As a signature spells it, such as "ints". */
+const char *attribute_kind_name(pare_attribute_kind kind);
 /* What makes the node invalid; or NULL. */
 const char *signature_fault(struct arena *arena, const pare_node *node);
 

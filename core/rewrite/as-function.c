@@ -18,6 +18,11 @@ struct builder {
     const pare_value *operand; /* of a matched node, that is being copied */
 };
 
+static bool has_body(const pare_node *node)
+{
+    return node->opcode->definition && node->opcode->definition->body;
+}
+
 static bool has_stopped(const struct builder *builder)
 {
     return builder->m->changes.obstacle || model_has_failed(builder->m->model);
@@ -50,7 +55,8 @@ static void add_inputs(struct builder *builder)
     pare_value **inputs = match_alloc(builder->m, call->input_count, sizeof(pare_value *));
     for (size_t i = 0; inputs && i < call->input_count; i++) {
         inputs[i] = value_new(builder->body, numbered(builder, "input", i));
-        pair(builder, call->inputs[i].value, inputs[i]);
+        if (!has_body(call))
+            pair(builder, call->inputs[i].value, inputs[i]);
     }
     if (!model_has_failed(builder->m->model))
         graph_set_inputs(builder->body, inputs, call->input_count);
@@ -282,9 +288,13 @@ static pare_node *only_new_node(const struct list *drafts)
     return found;
 }
 
-static void copy_drafts(pare_match *drafted, pare_value *const *results, void *data)
+static void copy_drafts(pare_match *drafted, pare_value *const *operands,
+                        pare_value *const *results, void *data)
 {
     struct builder *builder = data;
+    for (size_t i = 0; i < builder->body->input_count; i++)
+        pair(builder, operands[i], builder->body->inputs[i]);
+
     const struct list *drafts = &drafted->changes.drafts;
     for (size_t i = 0; i < drafts->count && !has_stopped(builder); i++) {
         const pare_node *draft = drafts->items[i];
@@ -333,11 +343,6 @@ static void warn_of_ignored_inputs(const struct builder *builder)
     }
 }
 
-static bool has_body(const pare_node *node)
-{
-    return node->opcode->definition && node->opcode->definition->body;
-}
-
 static void build_function(pare_match *m, pare_node *call)
 {
     struct builder builder = {
@@ -363,13 +368,19 @@ static void build_function(pare_match *m, pare_node *call)
 static bool build_defined_functions(pare_match *m)
 {
     bool has_built = false;
+    const pare_node *bodiless = NULL;
     for (size_t i = 0; i < m->changes.drafts.count && !m->changes.obstacle; i++) {
         pare_node *draft = m->changes.drafts.items[i];
         if (has_body(draft)) {
             build_function(m, draft);
             has_built = true;
+        } else if (*draft->opcode->domain && !draft->opcode->function) {
+            bodiless = draft;
         }
     }
+    if (has_built && bodiless)
+        pare_warn(m, "%s::%s has no body, so as-function writes no function for it",
+                  bodiless->opcode->domain, bodiless->opcode->name);
     return has_built;
 }
 

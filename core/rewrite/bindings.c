@@ -89,12 +89,20 @@ static const pare_attribute *matched_attribute(pare_match *m, const pare_node *n
     return found && statement ? spelled_in(m, statement, node, found, name) : found;
 }
 
+/* An AveragePool has dilations of 1 even in the opsets that have no attribute for them. */
+static bool is_needless_default(const pare_node *draft, const char *name, const pare_node *from,
+                                const char *name_there)
+{
+    return !node_find_attribute(from, name_there) && !node_takes_attribute(draft, name);
+}
+
 void copy_named_attributes(pare_match *m, pare_node *draft, const pare_node *from)
 {
     const struct statement *statement = statement_of(m, from);
     for (size_t i = 0; statement && i < statement->settings.count; i++) {
         const struct setting *setting = statement->settings.items[i];
-        if (setting->test.comparison != EQUAL || setting->test.values.count == 0)
+        if (setting->test.comparison != EQUAL || setting->test.values.count == 0 ||
+            is_needless_default(draft, setting->name, from, setting->name))
             continue;
 
         const pare_attribute *own = node_find_attribute(from, setting->name);
@@ -141,4 +149,16 @@ const pare_attribute *read_reference(pare_match *m, const struct reference *refe
         match_obstruct(m, "in opset %d, %s is an input of %s", node->opcode->version,
                        reference->attribute, node->opcode->name);
     return matched_attribute(m, node, reference->attribute);
+}
+
+void copy_reference(pare_match *m, pare_node *draft, const char *name,
+                    const struct reference *reference)
+{
+    const pare_attribute *value = read_reference(m, reference);
+    if (value && reference->attribute) {
+        const pare_node *from = pare_bound_node(m, reference->name->text);
+        if (is_needless_default(draft, name, from, reference->attribute))
+            return;
+    }
+    pare_set_attribute(draft, name, value);
 }

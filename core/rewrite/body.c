@@ -11,26 +11,64 @@ static void bind_term(pare_match *m, const struct term *term, pare_value *value)
     m->bindings[term->name->index] = (struct binding){.is_bound = true, .value = value};
 }
 
-static void bind_rest(pare_match *m, const struct term *term, const pare_node *node, size_t first)
+/* A value that the node reads again gets a stand-in, which is alike in all but its address. */
+static pare_value **distinct_operands(pare_match *m, const pare_node *node)
 {
-    struct binding *rest = &m->bindings[term->name->index];
-    rest->list = match_alloc(m, node->input_count, sizeof(pare_value *));
-    for (size_t i = first; rest->list && i < node->input_count; i++)
-        rest->list[rest->count++] = node->inputs[i].value;
+    pare_value **operands = match_alloc(m, node->input_count, sizeof(pare_value *));
+    for (size_t i = 0; operands && i < node->input_count; i++) {
+        pare_value *value = node->inputs[i].value;
+        bool is_repeated = false;
+        for (size_t j = 0; value && j < i; j++)
+            is_repeated |= operands[j] == value;
+        operands[i] = is_repeated ? arena_copy(&m->pending, value, sizeof *value) : value;
+    }
+    return operands;
 }
 
-static void bind_call(pare_match *m, const pare_node *node)
+static void bind_call(pare_match *m, const pare_node *node, pare_value **operands)
 {
     const struct statement *call = pattern_root(m->pattern);
-    for (size_t i = 0; i < call->inputs.count; i++) {
+    for (size_t i = 0; i < call->inputs.count && i < node->input_count; i++) {
         const struct term *term = call->inputs.items[i];
+        struct binding rest = {.list = operands + i, .count = node->input_count - i};
         if (term->is_variadic)
-            bind_rest(m, term, node, i);
+            m->bindings[term->name->index] = rest;
         else
-            bind_term(m, term, pare_node_input(node, i));
+            bind_term(m, term, operands[i]);
     }
     for (size_t i = 0; i < call->outputs.count; i++)
         bind_term(m, call->outputs.items[i], pare_node_output(node, i));
+}
+
+/* Any opset counts. An attribute that only another one has then makes the body unfit, where to
+ * drop it would change what the body computes. */
+static bool is_meant_for(const pare_match *m, const pare_node *draft, const char *name)
+{
+    const struct operator_family *family =
+        catalogue_family(m->inferrer->opcodes.catalogue, "", draft->opcode->name);
+    for (size_t i = 0; family && i < family->entries.count; i++) {
+        const pare_operator *entry = family->entries.items[i];
+        struct attribute_spec spec;
+        if (signature_find(entry->definition.signature, name, &spec))
+            return true;
+    }
+    return false;
+}
+
+static void copy_if_meant(pare_match *m, pare_node *draft, const pare_node *from, const char *name)
+{
+    if (is_meant_for(m, draft, name))
+        pare_set_attribute(draft, name, node_find_attribute(from, name));
+}
+
+void body_copy_attributes(pare_match *m, pare_node *draft, const pare_node *from)
+{
+    for (size_t i = 0; i < pare_node_attribute_count(from); i++)
+        copy_if_meant(m, draft, from, from->attributes[i]->name);
+    for (size_t i = 0; from && i < from->opcode->defaults.count; i++) {
+        const pare_attribute *fallback = from->opcode->defaults.items[i];
+        copy_if_meant(m, draft, from, fallback->name);
+    }
 }
 
 static void infer_drafts(pare_match *m)
@@ -59,7 +97,11 @@ static void draft_and_use(pare_match *m, const struct body *body, const pare_nod
         return;
     }
 
-    bind_call(m, node);
+    pare_value **operands = distinct_operands(m, node);
+    if (!operands)
+        return;
+
+    bind_call(m, node, operands);
     struct emission emission = {.m = m, .mode = EMIT_BODY};
     emit_statements(&emission, body->text);
     infer_drafts(m);
@@ -72,7 +114,7 @@ static void draft_and_use(pare_match *m, const struct body *body, const pare_nod
         const struct term *output = outputs->items[i];
         results[i] = emission.defined[pattern_find_name(body->text, output->name->text)->index];
     }
-    use(m, results, data);
+    use(m, operands, results, data);
 }
 
 const char *body_draft(struct inferrer *inferrer, struct arena *arena, const pare_node *node,
@@ -101,9 +143,11 @@ const char *body_draft(struct inferrer *inferrer, struct arena *arena, const par
     return fault;
 }
 
-static void infer_results(pare_match *drafted, pare_value *const *results, void *data)
+static void infer_results(pare_match *drafted, pare_value *const *operands,
+                          pare_value *const *results, void *data)
 {
     (void)drafted;
+    (void)operands;
     pare_inference *c = data;
     for (size_t i = 0; i < c->node->output_count; i++)
         pare_infer_type(c, i, pare_value_type(results[i]));

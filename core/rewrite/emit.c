@@ -99,15 +99,6 @@ static void emit_value(pare_match *m, pare_node *node, const char *name,
     }
 }
 
-static void copy_taken_attributes(pare_node *node, const pare_node *from)
-{
-    for (size_t i = 0; i < pare_node_attribute_count(from); i++) {
-        struct attribute_spec spec;
-        if (signature_find(node_signature(node), from->attributes[i]->name, &spec))
-            pare_set_attribute(node, spec.name, from->attributes[i]);
-    }
-}
-
 static void emit_setting(const struct emission *emission, pare_node *node,
                          const struct setting *setting)
 {
@@ -116,9 +107,9 @@ static void emit_setting(const struct emission *emission, pare_node *node,
     if (!reference->name)
         emit_value(m, node, setting->name, setting->test.values.items[0]);
     else if (setting->name)
-        pare_set_attribute(node, setting->name, read_reference(m, reference));
+        copy_reference(m, node, setting->name, reference);
     else if (emission->mode == EMIT_BODY)
-        copy_taken_attributes(node, pare_bound_node(m, reference->name->text));
+        body_copy_attributes(m, node, pare_bound_node(m, reference->name->text));
     else
         pare_copy_attributes(node, pare_bound_node(m, reference->name->text));
 }

@@ -14,6 +14,9 @@ enum emission_mode {
 
 /* NULL for an attribute that is not there, and for anything of a missing optional node. */
 const pare_attribute *read_reference(pare_match *m, const struct reference *reference);
+/* Gives the draft what read_reference finds, as its attribute `name`. */
+void copy_reference(pare_match *m, pare_node *draft, const char *name,
+                    const struct reference *reference);
 /* Gives the draft those attributes of a matched node that the pattern spells otherwise. */
 void copy_named_attributes(pare_match *m, pare_node *draft, const pare_node *from);
 
@@ -48,20 +51,18 @@ void recount_constants(pare_match *m);
 
 /* body.c */
 
-/* What an operator computes, in standard operators. */
-struct body {
-    pare_registry *pass;
-    const struct pattern *call;
-    const struct pattern *text;
-};
-
-typedef void body_fn(pare_match *drafted, pare_value *const *results, void *data);
+/* `operands` stand for the node's inputs. They all differ, even where the node reads one value
+ * twice. */
+typedef void body_fn(pare_match *drafted, pare_value *const *operands, pare_value *const *results,
+                     void *data);
 
 /* Drafts the body for the operands and attributes of one node, in a match of its own, and shows
  * that to `use`, with a value for each of the node's outputs. Nothing of it is committed.
  * Returns why the body does not suit the node, in `arena`; or NULL. */
 const char *body_draft(struct inferrer *inferrer, struct arena *arena, const pare_node *node,
                        body_fn *use, void *data);
+/* `@y` in a body: gives the draft the attributes and defaults of `from` that are meant for it. */
+void body_copy_attributes(pare_match *m, pare_node *draft, const pare_node *from);
 /* The shape rule of an operator that has a body. */
 pare_status body_infer(pare_inference *c, const pare_node *node, void *data);
 

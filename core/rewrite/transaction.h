@@ -31,6 +31,11 @@ struct binding {
     /* A variable has one or both of these. */
     const pare_attribute *attribute;
     pare_dim dim;
+
+    /* Where that attribute is from, as this settles how it may be spelled. */
+    const pare_node *node;
+    const char *attribute_name;
+    bool is_ambiguous; /* as is an axis that counts from the end of an unknown rank */
 };
 
 /* A new name for a value or a node, or a new declared type. */

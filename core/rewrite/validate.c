@@ -166,8 +166,11 @@ static void check_signature(pare_match *m, const pare_node *node)
     if (m->pass->is_standard || m->changes.obstacle)
         return;
 
+    /* A fault that an edited node came with is not the rule's. */
+    const pare_node *original = node->draft->original;
     const char *fault = signature_fault(&m->pending, node);
-    if (fault)
+    const char *old_fault = fault && original ? signature_fault(&m->pending, original) : NULL;
+    if (fault && !(old_fault && strcmp(fault, old_fault) == 0))
         pare_fail(m, "the new %s would not be valid: %s", node->opcode->name, fault);
 }
 

@@ -14,6 +14,7 @@ static const struct {
     {"moves-elements", PARE_MOVES_ELEMENTS},     {"quantization", PARE_QUANTIZATION},
     {"quantized-kernel", PARE_QUANTIZED_KERNEL}, {"random", PARE_RANDOM},
     {"reads-shape", PARE_READS_SHAPE},           {"reshapes", PARE_RESHAPES},
+    {"plain-arithmetic", PARE_PLAIN_ARITHMETIC}, {"step", PARE_STEP},
 };
 
 static unsigned trait_named(const char *name)

@@ -70,6 +70,82 @@ def test_declared_types_let_the_operator_become_float16(optimize, tmp_path):
     assert only_node(optimize(model, *flags, "--dtype", "fp16"), "Square").input == ["x"]
 
 
+def fusion(folder, call, body, match, replace, more=""):
+    rule = f"[pass.rule]\nplugin = rewrite\nas-function = yes\n{lines('match', match)}"
+    rule += f"{lines('replace', replace)}[pipeline]\nenable = rule\n"
+    return declare(folder, call, body, more + rule)
+
+
+@pytest.mark.parametrize(("op", "operands"), [("Sub", "p, q"), ("Sum", "all...")])
+def test_a_value_at_two_inputs_does_not_change_the_function(
+    optimize, source, tmp_path, op, operands
+):
+    model = f"g (float[2] a, float[2] b) => (float[2] y) {{ t = {op}(a, a) y = {op}(t, b) }}"
+    call, body = f"y = acme::Op({operands})", f"y = {op}({operands})"
+    result = optimize(model, *fusion(tmp_path, call, body, body, call))
+
+    (function,) = result.functions
+    assert function.node[0].input == function.input
+    judge.assert_equivalent(source, result)
+
+
+def test_the_types_are_checked_at_every_place_of_a_function(optimize, tmp_path):
+    model = "g (float[2] a, double[2] b) => (float[2] y, double[2] z) { y = Neg(a) z = Neg(b) }"
+    call, body = "y = acme::Op(x)", "y = Neg(x)"
+    result = optimize(model, *fusion(tmp_path, call, body, body, call, "type = float\n"))
+    assert [node.op_type for node in result.graph.node] == ["Op", "Neg"]
+
+
+def test_the_shapes_are_checked_at_every_place_of_a_function(optimize, tmp_path):
+    model = """g (float[2, 2] a, float[2, 3] b) => (float[2, 2] y, float[2, 3] z)
+        { y = Neg(a) z = Neg(b) }"""
+    call = "y = acme::Op(x)"
+    result = optimize(model, *fusion(tmp_path, call, "y = Transpose(x)", "y = Neg(x)", call))
+    assert [node.op_type for node in result.graph.node] == ["Op", "Neg"]
+
+
+def test_a_new_node_without_a_body_gets_a_warning(source, tmp_path):
+    model = "g (float[2] x) => (float[2] y) { t = Sin(x) y = Neg(t) }"
+    call, replace = "y = acme::Op(x)", "y = acme::Op(acme::Sine(x))"
+    flags = fusion(tmp_path, call, "y = Neg(x)", "y = Neg(Sin(x))", replace)
+    assert "acme::Sine has no body" in judge.run(judge.save(model, source), *flags).stderr
+
+
+@pytest.mark.parametrize(
+    ("attributes", "body"),
+    [
+        ("axes = [1]", "y = ReduceSum<@y>(x)"),
+        ("kernel_shape = [2], dilations = [2]", "y = AveragePool<@y>(x)"),
+    ],
+)
+def test_a_body_tells_no_shape_if_its_opset_lacks_an_attribute(
+    optimize, tmp_path, attributes, body
+):
+    model = with_acme(f"""g (float[2, 3, 4] x) => (int64[3] y)
+        {{ t = acme.Op<{attributes}>(x) y = Shape(t) }}""")
+    result = optimize(model, *declare(tmp_path, "y = acme::Op(x)", body))
+    assert judge.operators(result) == {"Op": 1, "Shape": 1}
+
+
+@pytest.mark.parametrize(("op", "count"), [("RandomNormalLike", 2), ("Sin", 1)])
+def test_twins_with_a_random_body_are_not_merged(optimize, tmp_path, op, count):
+    model = with_acme("""g (float[2] x) => (float[2] y)
+        { a = acme.Op(x) b = acme.Op(x) y = Div(a, b) }""")
+    flags = declare(tmp_path, "y = acme::Op(x)", f"y = Add(x, {op}(x))")
+    assert judge.operators(optimize(model, *flags))["Op"] == count
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "products"),
+    [("y = Sin(x)", "", 1), ("y = Round(x)", "", 2), ("", "trait = step\n", 2)],
+)
+def test_factors_stay_apart_before_a_step(optimize, tmp_path, body, more, products):
+    model = with_acme("""g (float[2] x) => (float[2] y) <float a = {0.3}, float b = {0.7}>
+        { p = Mul(x, a) q = Mul(p, b) y = acme.Op(q) }""")
+    flags = declare(tmp_path, "y = acme::Op(x)", body, more)
+    assert judge.operators(optimize(model, *flags))["Mul"] == products
+
+
 def test_a_function_that_ignores_an_input_gets_a_warning(source, tmp_path):
     replace = "y = acme::Packed<@y>(x, Transpose(w))"
     flags = write_rule(tmp_path, "y = Conv(x, w:const, _?)", replace, "as-function = yes\n")

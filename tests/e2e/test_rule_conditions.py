@@ -21,6 +21,7 @@ PLAIN = conv()
 GROUPED = conv("<group = 2>", (4, 2, 3, 3))
 DEPTHWISE = conv("<group = 4, strides = [2, 1]>", (4, 1, 3, 3))
 IS_DEPTHWISE = "y = Conv<group = $g>(x:[_, $g, ...], w:[$g, 1, ...])"
+NOT_LAST = "y = Softmax<axis = $a>(x)\n$a != -1"
 LAST_AXIS = "<int64[1] axes = {2}>"
 
 
@@ -46,6 +47,14 @@ def attributes_of(node):
         ("y = Relu(x:[2, ..., 4])", unary("Relu(x)", "2, 4"), unary("Relu(x)", "2")),
         ("y = Softmax<axis = -1>(x)", unary("Softmax<axis = 2>(x)"), unary("Softmax<axis = 1>(x)")),
         ("y = Softmax<axis != 2>(x)", unary("Softmax<axis = -2>(x)"), unary("Softmax(x)")),
+        (NOT_LAST, unary("Softmax<axis = 1>(x)"), unary("Softmax<axis = 2>(x)")),
+        (
+            "y = Softmax<axis = $a>(x)\n$a < 2",
+            unary("Softmax<axis = -2>(x)"),
+            unary("Softmax<axis = -1>(x)"),
+        ),
+        ("y = Conv<strides != [1, 1]>(x, w)", DEPTHWISE, PLAIN),
+        ("y = Conv<group != 1.0>(x, w)", GROUPED, PLAIN),
         ("y = Transpose<perm = [1, 0]>(x)", unary("Transpose(x)", "2, 3"), unary("Transpose(x)")),
         ("y = Elu<alpha > 0.5>(x)", unary("Elu(x)"), unary("Elu<alpha = 0.5>(x)")),
         (
@@ -75,6 +84,42 @@ def test_the_replacement_gets_what_the_pattern_named(optimize, tmp_path):
     flags = write_rule(tmp_path, match, "y = a::Op<@y, k = $k, out = $out, op = @y>(x, w)")
     node = only_node(optimize(PLAIN, *flags), "Op")
     assert attributes_of(node) == {"strides": [1, 1], "k": [3, 3], "out": 4, "op": b"Conv"}
+
+
+def test_a_variable_holds_an_axis_as_counted_from_the_front(optimize, tmp_path):
+    match = "y = Softmax<axis = $a>(ReduceMax<axes = [2], keepdims = 0>(Softmax<axis = $a>(x)))"
+    flags = write_rule(tmp_path, match, "y = a::Op<axis = $a>(x)")
+    model = """g (float[2, 3, 4] x) => (float[2, 3] y) {
+        s = Softmax<axis = FIRST>(x)
+        m = ReduceMax<axes = [2], keepdims = 0>(s)
+        y = Softmax<axis = -1>(m)
+    }"""
+    node = only_node(optimize(model.replace("FIRST", "-2"), *flags), "Op")
+    assert attributes_of(node) == {"axis": 1}
+    assert "Op" not in judge.operators(optimize(model.replace("FIRST", "-1"), *flags))
+
+
+def test_an_axis_of_an_unknown_rank_is_not_known_to_differ(optimize, tmp_path):
+    model = """g (float[6] z, int64[N] shape) => (float y)
+        { x = Reshape(z, shape) y = Softmax<axis = 2>(x) }"""
+    flags = write_rule(tmp_path, NOT_LAST, "y = a::Op(x)")
+    assert "Op" not in judge.operators(optimize(model, *flags))
+
+
+def test_a_list_is_not_unequal_to_a_number(optimize, tmp_path):
+    flags = write_rule(tmp_path, "y = Conv<strides != 1>(x, w)", "y = a::Strided(x, w)")
+    assert judge.operators(optimize(PLAIN, *flags)) == {"Conv": 1}
+
+
+@pytest.mark.parametrize("copied", ["@p", "@p, dilations = @p.dilations"])
+def test_a_default_is_not_copied_to_a_node_that_takes_none(optimize, source, tmp_path, copied):
+    model = """g (float[1, 1, 4, 4] x) => (float[1, 1, 3, 3] y)
+        { p = AveragePool<kernel_shape = [2, 2]>(x) y = Neg(p) }"""
+    match = "p = AveragePool<dilations = [1, 1]>(x)\ny = Neg(p)"
+    result = optimize(model, *write_rule(tmp_path, match, f"y = AveragePool<{copied}>(Neg(x))"))
+
+    assert [node.op_type for node in result.graph.node] == ["Neg", "AveragePool"]
+    judge.assert_equivalent(source, result)
 
 
 def test_a_dynamic_size_is_no_attribute(optimize, tmp_path):

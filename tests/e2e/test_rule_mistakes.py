@@ -30,6 +30,11 @@ def output_of(source, target, tmp_path):
             "y = x",
             ':5: Conv has no attribute "gruop"; did you mean "group"?',
         ),
+        (
+            "y = Conv<strides = 1>(x, w)",
+            "y = x",
+            ':5: the attribute "strides" of Conv is never of the kind int',
+        ),
         ("y = Conv(x)", "y = x", ":5: Conv needs 2 operands, but has 1 here"),
         ("y = Tanh(x)", "y = LeakyRelu<alhpa = 0.1>(x)", ':6: LeakyRelu has no attribute "alhpa"'),
         (
