@@ -55,7 +55,9 @@ static bool parse_comparison(struct lexer *lexer, enum comparison *comparison)
     } symbols[] = {{"==", EQUAL}, {"=", EQUAL},     {"!=", UNEQUAL}, {"<=", AT_MOST},
                    {"<", LESS},   {">=", AT_LEAST}, {">", GREATER}};
 
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+    /* In `Op<a>(x)`, the ">" closes the list. */
+    bool is_closing = lex_peek(lexer) == '>' && lexer->next[1] == '(';
+    for (size_t i = 0; !is_closing && i < sizeof symbols / sizeof *symbols; i++) {
         *comparison = symbols[i].comparison;
         if (lex_symbol(lexer, symbols[i].symbol))
             return true;

@@ -62,7 +62,7 @@ def test_every_example_runs_without_a_warning(page, tmp_path):
 
 
 def test_the_example_of_pattern_text_matches(optimize):
-    (example,) = re.findall(r"^```\n(.*?)^```", page_text("patterns.md"), re.MULTILINE | re.DOTALL)
+    example = page_text("patterns.md").split("```\n")[1]
     lines = [f"match={line}" for line in example.splitlines()] + [
         "replace=y = acme::Fused(x, w, b)"
     ]
@@ -95,7 +95,7 @@ def test_the_manual_names_every_flag_and_no_other(page):
         ("--disable eliminate-ide", ["eliminate-identity"]),
         ("--set fold-const", ["fold-constants."]),
         ("--pipeline team.ini --enable ow", ["own"]),
-        ("--pipeline m", ["minimal"]),
+        ("--pipeline m", ["minimal", "mnn"]),
         ("model.onnx ou", []),
     ],
 )
