@@ -5,9 +5,9 @@
 #include <string.h>
 
 enum {
-    FIRST_STEP_BYTES = 4 << 10,    /* enough to tell most tensors apart */
-    STEP_BYTES = 256 << 10,        /* stays in the processor's cache */
-    SCATTERED_STEP_BYTES = 8 << 20 /* each step visits all of a source, so take few */
+    GLANCE_BYTES = 64, /* enough to tell most tensors apart */
+    HEAD_BYTES = 4 << 10,
+    STEP_BYTES = 256 << 10 /* stays in the processor's cache */
 };
 
 pare_dtype pare_tensor_dtype(const pare_tensor *tensor)
@@ -76,12 +76,6 @@ static size_t elements_in(const pare_tensor *tensor, size_t bytes)
     return count - count % tensor_group(tensor);
 }
 
-size_t tensor_step(const pare_tensor *tensor)
-{
-    bool is_scattered = tensor->recipe && tensor->recipe->is_scattered;
-    return elements_in(tensor, is_scattered ? SCATTERED_STEP_BYTES : STEP_BYTES);
-}
-
 void *tensor_buffer(const pare_tensor *tensor, size_t count)
 {
     void *buffer = malloc(tensor_size_of(tensor, count) + 1);
@@ -142,7 +136,7 @@ bool tensor_walk(const pare_tensor *tensor, size_t first, size_t count, tensor_v
     if (tensor->data)
         return visit(element_at(tensor, first), first, count, data);
 
-    size_t step = smaller_size(tensor_step(tensor), count);
+    size_t step = smaller_size(elements_in(tensor, STEP_BYTES), count);
     void *buffer = tensor_buffer(tensor, step);
     bool goes_on = buffer != NULL;
     for (size_t done = 0; goes_on && done < count; done += step) {
@@ -154,13 +148,18 @@ bool tensor_walk(const pare_tensor *tensor, size_t first, size_t count, tensor_v
     return goes_on;
 }
 
-/* Walks all elements, the first few on their own: most walks end there. */
+/* Walks all elements, the first few on their own: most walks end there, and each element of a
+ * transposed tensor may take a read. */
 static bool walk_head_first(const pare_tensor *tensor, tensor_visit_fn *visit, void *data)
 {
-    size_t head = smaller_size(elements_in(tensor, FIRST_STEP_BYTES), tensor->count);
-    if (!tensor_walk(tensor, 0, head, visit, data))
-        return false;
-    return head == tensor->count || tensor_walk(tensor, head, tensor->count - head, visit, data);
+    if (tensor->data)
+        return tensor_walk(tensor, 0, tensor->count, visit, data);
+
+    size_t glance = smaller_size(elements_in(tensor, GLANCE_BYTES), tensor->count);
+    size_t head = smaller_size(elements_in(tensor, HEAD_BYTES), tensor->count);
+    return tensor_walk(tensor, 0, glance, visit, data) &&
+           (glance == tensor->count || tensor_walk(tensor, glance, head - glance, visit, data)) &&
+           (head == tensor->count || tensor_walk(tensor, head, tensor->count - head, visit, data));
 }
 
 struct conversion {
@@ -262,10 +261,9 @@ bool pare_tensors_equal(const pare_tensor *a, const pare_tensor *b)
     if (a->dtype == PARE_STRING)
         return strings_equal(a, b);
 
-    /* The one that wants the larger steps leads. */
-    bool a_leads = tensor_step(a) >= tensor_step(b);
-    struct comparison comparison = {.other = a_leads ? b : a};
-    return walk_head_first(a_leads ? a : b, equal_other, &comparison);
+    /* One that must be read leads, so that only its head is read at first. */
+    struct comparison comparison = {.other = a->data ? a : b};
+    return walk_head_first(a->data ? b : a, equal_other, &comparison);
 }
 
 struct hashing {

@@ -1,19 +1,15 @@
 /* Making tensors, and freeing their data when nothing holds them any more. */
-#include "ir/ir.h"
+#include "ir/tensor-store.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_ARENA_BYTES = 64,   /* data this small is not worth an allocation of its own */
-    MAX_EAGER_BYTES = 4096, /* a result this small is computed at once */
+    MAX_ARENA_BYTES = 64, /* data this small is not worth an allocation of its own */
     MAX_DEPTH = 12,
+    MAX_WORK = 32, /* where recipes share a source, the work can double at each link of a chain */
     MAX_BITS = 128
-};
-
-struct tensor_store {
-    pare_tensor *first_allocated;
 };
 
 /* Zero dims do not hide the others, so that no product of any of the dims overflows. */
@@ -61,12 +57,25 @@ pare_tensor *tensor_new(pare_model *model, pare_dtype dtype, int rank, const int
     return tensor;
 }
 
+static struct tensor_store *new_store(pare_model *model)
+{
+    struct tensor_store *store = arena_alloc(&model->arena, sizeof *store);
+    if (!store)
+        return NULL;
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&store->lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+    return store;
+}
+
 /* Zeroed memory that goes with the last reference, or with the model. */
 static void *allocate_for(pare_tensor *tensor, size_t size)
 {
     pare_model *model = tensor->model;
     if (!model->tensors)
-        model->tensors = arena_alloc(&model->arena, sizeof *model->tensors);
+        model->tensors = new_store(model);
     if (!model->tensors)
         return NULL;
 
@@ -75,8 +84,11 @@ static void *allocate_for(pare_tensor *tensor, size_t size)
         model_no_memory(model);
         return NULL;
     }
-    tensor->next_allocated = model->tensors->first_allocated;
-    model->tensors->first_allocated = tensor;
+    if (!tensor->is_listed) {
+        tensor->next_allocated = model->tensors->first_allocated;
+        model->tensors->first_allocated = tensor;
+        tensor->is_listed = true;
+    }
     return tensor->allocation;
 }
 
@@ -87,6 +99,8 @@ void *tensor_allocate(pare_tensor *tensor)
     void *data = tensor->size <= MAX_ARENA_BYTES ? arena_alloc(&tensor->model->arena, tensor->size)
                                                  : allocate_for(tensor, tensor->size);
     tensor->data = data;
+    if (tensor->allocation)
+        tensor->model->tensors->resident_bytes += tensor->size;
     return data;
 }
 
@@ -97,6 +111,17 @@ static int depth_of(const struct recipe *recipe)
         if (recipe->sources[i]->depth > deepest)
             deepest = recipe->sources[i]->depth;
     return deepest + 1;
+}
+
+/* A source that is smaller than the tensor is a part of it, or is read once for many elements. */
+static float work_of(const struct recipe *recipe, size_t count)
+{
+    float work = 1;
+    for (size_t i = 0; i < recipe->source_count; i++) {
+        const pare_tensor *source = recipe->sources[i];
+        work += source->work * (source->count < count ? (float)source->count / (float)count : 1);
+    }
+    return work;
 }
 
 bool tensor_set_recipe(pare_tensor *tensor, const struct recipe *recipe)
@@ -120,11 +145,10 @@ bool tensor_set_recipe(pare_tensor *tensor, const struct recipe *recipe)
         const pare_tensor *source = recipe->sources[i];
         tensor_retain(source);
         copy->sources[i] = source;
-        if (source->recipe && source->recipe->is_scattered)
-            copy->recipe.is_scattered = true;
     }
     tensor->recipe = &copy->recipe;
     tensor->depth = (uint8_t)depth_of(recipe);
+    tensor->work = work_of(recipe, tensor->count);
     return true;
 }
 
@@ -163,8 +187,12 @@ const pare_tensor *tensor_derive(pare_model *model, pare_dtype dtype, int rank, 
     pare_tensor *tensor = tensor_new(model, dtype, rank, dims);
     if (!tensor)
         return NULL;
-    if (tensor->size > MAX_EAGER_BYTES && dtype != PARE_STRING && depth_of(recipe) <= MAX_DEPTH)
-        return tensor_set_recipe(tensor, recipe) ? tensor : NULL;
+    if (tensor->size > SMALL_TENSOR_BYTES && dtype != PARE_STRING) {
+        if (!tensor_set_recipe(tensor, recipe))
+            return NULL;
+        bool is_costly = tensor->depth > MAX_DEPTH || tensor->work > MAX_WORK;
+        return is_costly ? tensor_compute(tensor) : tensor;
+    }
 
     pare_tensor lazy = *tensor;
     lazy.recipe = recipe;
@@ -178,25 +206,42 @@ void tensor_retain(const pare_tensor *tensor)
         ((pare_tensor *)tensor)->references++;
 }
 
+static void release_context(const pare_tensor *tensor)
+{
+    if (tensor->recipe && tensor->recipe->release)
+        tensor->recipe->release((void *)tensor->recipe->context);
+}
+
+void tensor_clear(pare_tensor *tensor)
+{
+    release_context(tensor);
+    for (size_t i = 0; tensor->recipe && i < tensor->recipe->source_count; i++)
+        tensor_release(tensor->recipe->sources[i]);
+    if (tensor->data)
+        tensor->model->tensors->resident_bytes -= tensor->size;
+    free(tensor->allocation);
+    tensor->allocation = NULL;
+    tensor->data = NULL;
+    tensor->recipe = NULL;
+}
+
 void tensor_release(const pare_tensor *tensor)
 {
     pare_tensor *held = (pare_tensor *)tensor;
-    if (!held || --held->references > 0 || !held->allocation)
-        return;
-
-    for (size_t i = 0; held->recipe && i < held->recipe->source_count; i++)
-        tensor_release(held->recipe->sources[i]);
-    free(held->allocation);
-    held->allocation = NULL;
-    held->data = NULL;
-    held->recipe = NULL;
+    if (held && --held->references == 0 && held->allocation)
+        tensor_clear(held);
 }
 
 void tensor_free_all(pare_model *model)
 {
-    if (!model->tensors)
+    struct tensor_store *store = model->tensors;
+    if (!store)
         return;
-    for (pare_tensor *next = model->tensors->first_allocated; next; next = next->next_allocated)
+    for (pare_tensor *next = store->first_allocated; next; next = next->next_allocated) {
+        release_context(next);
         free(next->allocation);
+    }
+    scratch_close(&store->scratch);
+    pthread_mutex_destroy(&store->lock);
     model->tensors = NULL;
 }

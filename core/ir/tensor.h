@@ -4,6 +4,9 @@
 
 #include <onnxpare/tensor.h>
 
+/* A tensor of at most this size is computed at once, and always stays in memory. */
+enum { SMALL_TENSOR_BYTES = 4096 };
+
 struct byte_string {
     const char *bytes;
     size_t length;
@@ -16,7 +19,7 @@ struct recipe {
     size_t source_count;
     const void *context;
     size_t context_size;
-    bool is_scattered; /* a range takes pieces from all over a source */
+    void (*release)(void *context); /* frees what the tensor's copy of the context holds; or NULL */
 };
 
 /* Lives in the model's arena. It has `data` or a `recipe`, or neither once it is released. */
@@ -27,13 +30,15 @@ struct pare_tensor {
     size_t size; /* of the data, in bytes */
     pare_dtype dtype;
     uint8_t rank;
-    uint8_t bits;  /* of an element; a string is a struct byte_string; 0 for an unknown type */
-    uint8_t depth; /* the longest chain of recipes that a read follows */
+    uint8_t bits;   /* of an element; a string is a struct byte_string; 0 for an unknown type */
+    uint8_t depth;  /* the longest chain of recipes that a read follows */
+    bool is_listed; /* among those that the model frees */
 
     const void *data;
     const struct recipe *recipe;
     void *allocation; /* what the last release frees */
-    size_t references;
+    uint32_t references;
+    float work; /* how many times a recipe runs for an element, on average */
     pare_tensor *next_allocated;
     void *origin;
 };
@@ -55,7 +60,7 @@ const pare_tensor *tensor_from_bytes(pare_model *model, pare_dtype dtype, int ra
 /* The strings are not copied: they must live as long as the model. */
 const pare_tensor *tensor_from_strings(pare_model *model, int rank, const int64_t *dims,
                                        const struct byte_string *strings);
-/* A tensor that follows the recipe when it is read; or now, if it is small or its chain long. */
+/* A tensor that follows the recipe when it is read; or now, if it is small or costly to read. */
 const pare_tensor *tensor_derive(pare_model *model, pare_dtype dtype, int rank, const int64_t *dims,
                                  const struct recipe *recipe);
 /* The same elements in memory. */
@@ -65,6 +70,16 @@ const pare_tensor *tensor_in_memory(const pare_tensor *tensor);
 void tensor_retain(const pare_tensor *tensor);
 void tensor_release(const pare_tensor *tensor);
 void tensor_free_all(pare_model *model);
+/* Frees the data or the recipe, whatever holds the tensor. */
+void tensor_clear(pare_tensor *tensor);
+
+/* tensor-spill.c */
+
+/* Moves the tensor's data to the scratch file, if the model has too much in memory. Nothing may
+ * point to the data. */
+void tensor_keep_to_budget(const pare_tensor *tensor);
+/* The elements of a lazy tensor, in memory or in the scratch file. Takes over the reference. */
+const pare_tensor *tensor_compute(pare_tensor *lazy);
 
 /* tensor-read.c */
 
@@ -74,8 +89,6 @@ bool tensor_copy(const pare_tensor *tensor, size_t first, size_t count, void *ou
 size_t tensor_size_of(const pare_tensor *tensor, size_t count);
 /* The fewest elements that fill whole bytes. A read starts at a multiple of this. */
 size_t tensor_group(const pare_tensor *tensor);
-/* How many elements to read at a time when going through all of them. */
-size_t tensor_step(const pare_tensor *tensor);
 /* Room for this many elements, which the caller frees. NULL has made the model fail. */
 void *tensor_buffer(const pare_tensor *tensor, size_t count);
 

@@ -34,12 +34,21 @@ void match_clear_changes(pare_match *m)
     *changes = (struct changes){0};
 }
 
+/* Only now does no pass point to the data of those that stay, so that it can leave memory. */
+static void release_tensors(pare_match *m)
+{
+    for (size_t i = 0; i < m->held_tensors.count; i++)
+        tensor_release(m->held_tensors.items[i]);
+    for (size_t i = 0; i < m->held_tensors.count; i++)
+        tensor_keep_to_budget(m->held_tensors.items[i]);
+    m->held_tensors = (struct list){0};
+}
+
 void match_end(pare_match *m, pare_status status)
 {
     match_clear_changes(m);
-    while (m->held_tensors.count > 0)
-        tensor_release(list_pop(&m->held_tensors));
-    m->held_tensors = (struct list){0};
+    if (m->held_tensors.count > 0)
+        release_tensors(m);
 
     if (m->scratch.failed)
         model_no_memory(m->model);

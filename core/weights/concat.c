@@ -113,6 +113,6 @@ const pare_tensor *pare_tensor_concat(pare_match *m, const pare_tensor *const *s
     if (!count_elements(axis, dims, &join.row_count) ||
         !count_elements(rank - axis, dims + axis, &join.row_length))
         return match_refuse_tensor(m, __func__, "the result is too large");
-    struct recipe recipe = {fill_joined, sources, count, &join, sizeof join, false};
+    struct recipe recipe = {fill_joined, sources, count, &join, sizeof join, NULL};
     return match_derive_tensor(m, sources[0]->dtype, rank, dims, &recipe);
 }

@@ -60,7 +60,7 @@ const pare_tensor *pare_tensor_lazy(pare_match *m, pare_dtype dtype, int rank, c
     if (pare_dtype_bits(dtype) == 0)
         return match_refuse_tensor(m, __func__, "the type has no fixed width");
 
-    struct recipe recipe = {fill, sources, source_count, context, context_size, false};
+    struct recipe recipe = {fill, sources, source_count, context, context_size, NULL};
     return match_derive_tensor(m, dtype, rank, dims, &recipe);
 }
 
@@ -101,6 +101,6 @@ const pare_tensor *pare_tensor_cast(pare_match *m, const pare_tensor *source, pa
     if (!pare_dtype_is_ordinary(source->dtype) || !pare_dtype_is_ordinary(dtype))
         return match_refuse_tensor(m, __func__, "both types must be ordinary");
 
-    struct recipe recipe = {fill_cast, &source, 1, &dtype, sizeof dtype, false};
+    struct recipe recipe = {fill_cast, &source, 1, &dtype, sizeof dtype, NULL};
     return match_derive_tensor(m, dtype, source->rank, source->dims, &recipe);
 }

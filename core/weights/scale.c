@@ -136,7 +136,7 @@ const pare_tensor *pare_tensor_scale(pare_match *m, const pare_tensor *source,
     scaling->stride = stride;
     memcpy(scaling->factors, factors, count * sizeof *factors);
 
-    struct recipe recipe = {fill_scaled, &source, 1, scaling, size, false};
+    struct recipe recipe = {fill_scaled, &source, 1, scaling, size, NULL};
     return match_derive_tensor(m, source->dtype, source->rank, source->dims, &recipe);
 }
 

@@ -1,6 +1,8 @@
 /* Tensors in memory and lazy ones. Each derived tensor is checked, in ranges of many sizes, against
  * the plain definition of its elements. */
+#include "ir/tensor-store.h"
 #include "rewrite/transaction.h"
+#include "weights/tiles.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -103,14 +105,80 @@ static void transposes_follow_every_permutation(void **state)
     }
 }
 
-static void transposes_larger_than_a_tile_are_split(void **state)
+static void transposes_larger_than_a_block_are_split(void **state)
 {
     pare_match *m = *state;
     const int64_t flip[] = {1, 0};
     check_transpose(m, noise(m, PARE_FLOAT, DIMS(301, 1003)), flip);
+    check_transpose(m, noise(m, PARE_UINT8, DIMS(131, 5003)), flip);
+    check_transpose(m, noise(m, PARE_FLOAT16, DIMS(531, 523)), flip);
     check_transpose(m, noise(m, PARE_DOUBLE, DIMS(2, 70001)), flip);
     check_transpose(m, noise(m, PARE_DOUBLE, DIMS(70001, 2)), flip);
     check_transpose(m, pare_tensor_transpose(m, noise(m, PARE_FLOAT, DIMS(90, 70)), flip), flip);
+}
+
+/* Each element is its own index, in both halves. */
+static bool fill_with_indices(const pare_tensor *const *sources, const void *context, size_t first,
+                              size_t count, void *out)
+{
+    (void)sources;
+    (void)context;
+    for (size_t i = 0; i < 2 * count; i++)
+        ((uint64_t *)out)[i] = first + i / 2;
+    return true;
+}
+
+static void check_tiles(pare_match *m, int rank, const int64_t *dims, const int64_t *perm)
+{
+    const pare_tensor *source =
+        pare_tensor_lazy(m, PARE_COMPLEX128, rank, dims, fill_with_indices, NULL, 0, NULL, 0);
+    struct layout layout = layout_of(source, perm);
+    struct tiles tiles;
+    assert_true(scratch_reserve(m->model, source->size, &tiles.span));
+    assert_true(tiles_compute(&tiles, &layout));
+    assert_memory_not_equal(tiles.extents, layout.dims, layout.rank * sizeof(size_t));
+
+    char *expected = pare_scratch(m, source->size, 1);
+    char *found = pare_scratch(m, source->size, 1);
+    size_t cut = source->count / 3;
+    assert_true(layout_fill_range(&layout, 0, source->count, expected));
+    assert_true(tiles_read(&tiles, &layout, cut, source->count - cut, found + cut * layout.width));
+    assert_true(tiles_read(&tiles, &layout, 0, cut, found));
+    assert_int_equal(memcmp(found, expected, source->size), 0);
+    match_end(m, PARE_OK);
+}
+
+static void tiles_hold_what_a_direct_read_gives(void **state)
+{
+    check_tiles(*state, DIMS(1031, 1100), (int64_t[]){1, 0});
+    check_tiles(*state, DIMS(400001, 3), (int64_t[]){1, 0});
+    check_tiles(*state, DIMS(3, 35, 301, 37), (int64_t[]){3, 0, 2, 1});
+    check_tiles(*state, DIMS(520, 700, 3), (int64_t[]){1, 0, 2});
+}
+
+static void tensors_past_the_budget_leave_memory(void **state)
+{
+    pare_match *m = *state;
+    enum { COUNT = 24, MEGABYTE = 1 << 20 };
+    const pare_tensor *tensors[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        void *data;
+        tensors[i] = pare_tensor_new(m, PARE_UINT8, DIMS(MEGABYTE), &data);
+        memset(data, i, MEGABYTE);
+        tensor_retain(tensors[i]);
+        match_end(m, PARE_OK);
+    }
+    assert_int_equal(m->model->tensors->resident_bytes, 16 * MEGABYTE);
+    assert_int_equal(m->model->tensors->scratch.size, 8 * MEGABYTE);
+
+    for (int i = 0; i < COUNT; i++) {
+        int shuffled = i * 7 % COUNT;
+        double number;
+        assert_true(pare_tensor_is_uniform(tensors[shuffled], &number) && number == shuffled);
+        tensor_release(tensors[shuffled]);
+    }
+    assert_int_equal(m->model->tensors->resident_bytes, 0);
+    assert_int_equal(m->model->tensors->scratch.size, 0);
 }
 
 static void check_concat(pare_match *m, pare_dtype dtype, int64_t rows, const int64_t lengths[3])
@@ -264,7 +332,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(transposes_follow_every_permutation, start, finish),
-        cmocka_unit_test_setup_teardown(transposes_larger_than_a_tile_are_split, start, finish),
+        cmocka_unit_test_setup_teardown(transposes_larger_than_a_block_are_split, start, finish),
+        cmocka_unit_test_setup_teardown(tiles_hold_what_a_direct_read_gives, start, finish),
+        cmocka_unit_test_setup_teardown(tensors_past_the_budget_leave_memory, start, finish),
         cmocka_unit_test_setup_teardown(concats_interleave_rows_of_any_width, start, finish),
         cmocka_unit_test_setup_teardown(strings_can_be_moved_and_compared, start, finish),
         cmocka_unit_test_setup_teardown(scaling_cycles_through_the_factors, start, finish),
