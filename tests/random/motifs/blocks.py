@@ -64,6 +64,7 @@ def repeated(g, x, times):
     return reshape(g, stretched, replaced(x.shape, 1, x.shape[1] * times))
 
 
+@np.errstate(over="ignore")  # as a miss, the lowest float is made larger
 def masked(g, scores):
     shape = narrower(g, scores.shape)
     if g.chance(0.3):
@@ -79,7 +80,7 @@ def masked(g, scores):
 def attend(g, query, key, value):
     scores = matmul(g, query, transpose(g, key, [0, 1, 3, 2]))
     if g.chance(0.6):
-        scores = mul(g, scores, g.one_of(0.5, 0.25, -0.5))
+        scores = mul(g, scores, g.one_of(0.5, 0.5, 0.25, 0.25, -0.5))
     if g.chance(0.1):
         scores = mul(g, g.node("Tanh", scores), 2)
     for _ in range(g.one_of(0, 1, 1, 2)):
@@ -87,12 +88,34 @@ def attend(g, query, key, value):
     return matmul(g, g.node("Softmax", scores, axis=2 if g.misses() else 3), value)
 
 
-@motif(4)
-def attention_block(g):
-    # The promise leaves out empty batches and sequences, and scores that are not finite.
+def batch_and_length(g):
+    """The promise leaves out empty batches and sequences, and scores that are not finite."""
     g.avoid_extremes()
     batch, length = g.random_size(), g.random_size()
     g.require(each(bool, batch * length))
+    return batch, length
+
+
+def side_by_side(g, heads):
+    mixed = transpose(g, heads, SWAP_HEADS)
+    return reshape(g, mixed, [*mixed.shape[:2], mixed.shape[2] * mixed.shape[3]])
+
+
+@motif(3)
+def encoder_block(g):
+    batch, length = batch_and_length(g)
+    count, size = g.randint(2, 3), g.one_of(2, 4)
+    x = g.input("float32", [batch, length, 4])
+    rows = matmul(g, x, g.weights(x.dtype, [4, 3 * count * size]))
+    if g.chance(0.7):
+        rows = g.node("Add", rows, g.weights(x.dtype, rows.shape[-1:]))
+    heads = transpose(g, reshape(g, rows, [batch, length, 3 * count, size]), SWAP_HEADS)
+    return side_by_side(g, attend(g, *g.sample(split(g, heads, 1, [count] * 3), 3)))
+
+
+@motif(4)
+def attention_block(g):
+    batch, length = batch_and_length(g)
     size, shared, times = g.one_of(2, 4, 4), g.randint(1, 2), g.one_of(1, 1, 2, 3)
     x = g.input("float32", [batch, length, 4])
     parts = []
@@ -102,7 +125,7 @@ def attention_block(g):
             raise Unfit
         parts.append(transpose(g, reshape(g, rows, [batch, length, count, size]), SWAP_HEADS))
 
-    if g.chance(0.5):
+    if g.chance(0.9 if g.opset >= 23 else 0.3):
         angles = g.input("float32", [g.one_of(1, batch), 1, length, g.one_of(1, size // 2)])
         is_interleaved = g.chance(0.4)
         parts[:2] = [rotated(g, part, angles, is_interleaved) for part in parts[:2]]
@@ -114,5 +137,4 @@ def attention_block(g):
     if times > 1:
         parts[1:] = [repeated(g, part, times) for part in parts[1:]]
 
-    mixed = transpose(g, attend(g, *parts), SWAP_HEADS)
-    return [*caches, reshape(g, mixed, [*mixed.shape[:2], mixed.shape[2] * mixed.shape[3]])]
+    return [*caches, side_by_side(g, attend(g, *parts))]
