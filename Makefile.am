@@ -16,7 +16,7 @@ strict_ldflags = $(NO_UNDEFINED_LDFLAGS)
 endif
 
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md bootstrap .ci/install-packages
+EXTRA_DIST = LICENSE README.md bootstrap .ci/install-packages pyproject.toml python
 noinst_LTLIBRARIES =
 
 include core/local.am

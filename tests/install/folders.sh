@@ -25,3 +25,15 @@ onnxpare -q --pipeline acme sample.onnx plain.onnx
 rm "$site/acme.ini"
 onnxpare -q sample.onnx default.onnx
 cmp default.onnx plain.onnx
+
+echo "a moved copy uses its own library, plugins and pipelines"
+mkdir -p moved/bin moved/share
+cp "$prefix/bin/onnxpare" moved/bin
+library=$(find "$prefix/lib" -maxdepth 2 -name libonnxpare.so.1)
+libdir=$(dirname "moved${library#"$prefix"}")
+mkdir -p "$libdir"
+cp -R "$library"* "${library%/*}/onnxpare" "$libdir"
+cp -R "$prefix/share/onnxpare" moved/share
+mv "$libdir/onnxpare/fuse-conv-bn.so" "$libdir/onnxpare/only-here.so"
+printf '[pipeline]\nenable = only-here\n' >moved/share/onnxpare/moved.ini
+moved/bin/onnxpare --pipeline moved sample.onnx | grep -q only-here
