@@ -4,6 +4,7 @@
  * None is an error, as some runtimes keep operators of their own in the standard domain. What any
  * opset allows is taken to be meant.
  */
+#include "base/suggestion.h"
 #include "engine/compare.h"
 #include "engine/rule.h"
 #include "operator/signature.h"
@@ -15,12 +16,6 @@ struct proofreader {
     pare_match *m;
     const pare_registry *pass;
     const struct statement *statement; /* NULL for a node rule */
-};
-
-struct nearest {
-    const char *typed;
-    const char *name;
-    size_t distance;
 };
 
 PARE_PRINTF(2, 3) static void warn(const struct proofreader *reader, const char *format, ...)
@@ -40,15 +35,6 @@ PARE_PRINTF(2, 3) static void warn(const struct proofreader *reader, const char 
     ledger_tell(reader->m->ledger, EVENT_WARNING, reader->pass, text);
 }
 
-static void consider(struct nearest *nearest, struct arena *arena, const char *name)
-{
-    size_t distance = pare_name_distance(nearest->typed, name);
-    if (distance < nearest->distance) {
-        nearest->distance = distance;
-        nearest->name = arena_text(arena, name);
-    }
-}
-
 static bool is_in_model(const pare_model *model, const char *name)
 {
     for (size_t i = 0; i < model->opcode_list.count; i++) {
@@ -61,15 +47,15 @@ static bool is_in_model(const pare_model *model, const char *name)
 static void warn_of_operator(const struct proofreader *reader, const char *name)
 {
     const struct list *families = &reader->m->inferrer->opcodes.catalogue->families;
-    struct nearest nearest = {.typed = name, .distance = SIZE_MAX};
+    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < families->count; i++) {
         const struct operator_family *family = families->items[i];
         if (!*family->domain)
-            consider(&nearest, &reader->m->ledger->arena, family->name);
+            suggestion_consider(&suggestion, family->name);
     }
 
-    if (nearest.name)
-        warn(reader, "no standard operator \"%s\"; did you mean \"%s\"?", name, nearest.name);
+    if (suggestion.nearest)
+        warn(reader, "no standard operator \"%s\"; did you mean \"%s\"?", name, suggestion.nearest);
     else
         warn(reader, "no standard operator \"%s\"; any other is written DOMAIN::%s", name, name);
 }
@@ -112,19 +98,23 @@ static bool add_signatures(struct arena *arena, const struct operator_family *fa
 static void check_attribute(const struct proofreader *reader, const struct list *signatures,
                             const char *name)
 {
-    struct nearest nearest = {.typed = name, .distance = SIZE_MAX};
+    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < signatures->count; i++) {
         const struct signature *signature = signatures->items[i];
         struct attribute_spec spec;
         if (!signature->attributes || signature_find(signature, name, &spec))
             return;
-        for (const char *rest = signature->attributes; signature_next(&rest, &spec);)
-            consider(&nearest, &reader->m->ledger->arena, spec.name);
+        for (const char *rest = signature->attributes; signature_next(&rest, &spec);) {
+            const char *known = arena_text(&reader->m->ledger->arena, spec.name);
+            if (known)
+                suggestion_consider(&suggestion, known);
+        }
     }
 
     const char *op = reader->statement->operators;
-    if (nearest.name)
-        warn(reader, "%s has no attribute \"%s\"; did you mean \"%s\"?", op, name, nearest.name);
+    if (suggestion.nearest)
+        warn(reader, "%s has no attribute \"%s\"; did you mean \"%s\"?", op, name,
+             suggestion.nearest);
     else
         warn(reader, "%s has no attribute \"%s\"", op, name);
 }

@@ -20,15 +20,6 @@ pare_status place_error(struct place place, pare_error **error, const char *form
     return PARE_FAILED;
 }
 
-void suggestion_consider(struct suggestion *suggestion, const char *name)
-{
-    size_t distance = pare_name_distance(suggestion->typed, name);
-    if (distance == SIZE_MAX || (suggestion->nearest && distance >= suggestion->distance))
-        return;
-    suggestion->nearest = name;
-    suggestion->distance = distance;
-}
-
 pare_status suggestion_error(const struct suggestion *suggestion, const char *kind,
                              const char *advice, struct place place, pare_error **error)
 {

@@ -3,6 +3,7 @@
 #define CORE_PIPELINE_PLACE_H
 
 #include "base/arena.h"
+#include "base/suggestion.h"
 
 /* All zeros for what came through the API, not from a file. */
 struct place {
@@ -15,14 +16,6 @@ struct place {
 pare_status place_error(struct place place, pare_error **error, const char *format, ...)
     PARE_PRINTF(3, 4);
 
-/* The search for the name that a misspelt one stands for. Set `typed`, and zero the rest. */
-struct suggestion {
-    const char *typed;
-    const char *nearest;
-    size_t distance;
-};
-
-void suggestion_consider(struct suggestion *suggestion, const char *name);
 /* Fails with `no KIND "typed"`, and then the nearest name or, if none is near, `advice`. */
 pare_status suggestion_error(const struct suggestion *suggestion, const char *kind,
                              const char *advice, struct place place, pare_error **error);

@@ -1,4 +1,6 @@
-/* The edit distance behind "did you mean". */
+/* "Did you mean", and the edit distance behind it. */
+#include "base/suggestion.h"
+
 #include <onnxpare/base.h>
 
 #include <ctype.h>
@@ -51,4 +53,13 @@ size_t pare_name_distance(const char *typed, const char *known)
 
     size_t slips = count_slips(typed, typed_length, known, known_length);
     return slips <= allowed ? slips : SIZE_MAX;
+}
+
+void suggestion_consider(struct suggestion *suggestion, const char *name)
+{
+    size_t distance = pare_name_distance(suggestion->typed, name);
+    if (distance == SIZE_MAX || (suggestion->nearest && distance >= suggestion->distance))
+        return;
+    suggestion->nearest = name;
+    suggestion->distance = distance;
 }
