@@ -82,8 +82,10 @@ static bool gates(pare_match *m, const pare_value *x, const pare_value *factor)
                            (pare_node_input(user, 0) == x || pare_node_input(user, 1) == x));
 }
 
-static pare_status fuse_scaled(pare_match *m, pare_value *factor)
+static pare_status fuse_scaled(pare_match *m, void *data)
 {
+    (void)data;
+    pare_value *factor = pare_bound(m, "factor");
     const pare_node *clip = pare_bound_node(m, "clipped");
     double top = top_of(clip);
     const pare_value *y = pare_bound(m, "y");
@@ -97,18 +99,6 @@ static pare_status fuse_scaled(pare_match *m, pare_value *factor)
         !pare_can_emit(m, "HardSwish", pare_value_dtype(y)))
         return pare_reject(m, "without a HardSwish, runtimes fuse this spelling best");
     return commit_line(m, &line, factor);
-}
-
-static pare_status fuse_quotient(pare_match *m, void *data)
-{
-    (void)data;
-    return fuse_scaled(m, NULL);
-}
-
-static pare_status fuse_product(pare_match *m, void *data)
-{
-    (void)data;
-    return fuse_scaled(m, pare_bound(m, "factor"));
 }
 
 static pare_status fuse_step(pare_match *m, void *data)
@@ -133,12 +123,8 @@ static pare_status init(pare_registry *r)
                     "Also respell a hard-swish that cannot become a HardSwish");
     pare_add_rule(r,
                   "clipped = Clip(_...)\n"
-                  "y = Mul|Div(clipped, _:const)",
-                  fuse_quotient, NULL);
-    pare_add_rule(r,
-                  "clipped = Clip(_...)\n"
-                  "y = Mul|Div(Mul(clipped, factor), _:const)",
-                  fuse_product, NULL);
+                  "y = Mul|Div(Mul?(clipped, factor), _:const)",
+                  fuse_scaled, NULL);
     return pare_add_rule(r, "y = Clip|HardSigmoid(x, _...)", fuse_step, NULL);
 }
 

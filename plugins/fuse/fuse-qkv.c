@@ -72,9 +72,7 @@ static pare_value *draft_product(pare_match *m, const struct siblings *siblings)
 
     bool needs_add = siblings->has_bias && pare_node_is(first->node, "MatMul");
     size_t count = siblings->has_bias && !needs_add ? 3 : 2;
-    pare_node *node = pare_new_node(m, pare_node_op(first->node), operands, count, 1);
-    pare_copy_attributes(node, first->node);
-    pare_value *product = pare_node_output(node, 0);
+    pare_value *product = pare_node_output(pare_copy_node(m, first->node, operands, count, 1), 0);
     return needs_add ? draft_binary(m, "Add", product, operands[2]) : product;
 }
 

@@ -2,7 +2,7 @@
  * ReduceSum(Abs(x)) -> ReduceL1(x)
  *
  * These are the definitions of the fused operators. ONNX Runtime adds them up in one lane where a
- * ReduceSum has many, so the sum must be short.
+ * ReduceSum has many, so the sum must be short. Runtimes have all three only for float32.
  */
 #include "support/graph/rounding.h"
 
@@ -12,10 +12,10 @@ static const struct form {
     const char *pattern;
     const char *op;
 } forms[] = {
-    {"sum = ReduceSum(Mul(x, x), _?)", "ReduceSumSquare"},
-    {"sum = ReduceSum(Pow(x, 2), _?)", "ReduceSumSquare"},
-    {"sum = ReduceSum(Abs(x), _?)", "ReduceL1"},
-    {"sum = ReduceSumSquare(x, _?)\ny = Sqrt(sum)", "ReduceL2"},
+    {"sum = ReduceSum(Mul(x:float, x), _?)", "ReduceSumSquare"},
+    {"sum = ReduceSum(Pow(x:float, 2), _?)", "ReduceSumSquare"},
+    {"sum = ReduceSum(Abs(x:float), _?)", "ReduceL1"},
+    {"sum = ReduceSumSquare(x:float, _?)\ny = Sqrt(sum)", "ReduceL2"},
 };
 
 static pare_status fuse(pare_match *m, void *op)
@@ -26,8 +26,6 @@ static pare_status fuse(pare_match *m, void *op)
     int count = pare_operand_ints(sum, "axes", axes, PARE_MAX_RANK);
     if (count == PARE_UNKNOWN || (count < 1 && pare_node_int(sum, "noop_with_empty_axes", 0)))
         return pare_reject(m, "the sum must be over known axes");
-    if (pare_value_dtype(x) != PARE_FLOAT)
-        return pare_reject(m, "runtimes only have all of these reductions for float32");
 
     if (count > 0 && pare_node_opset(sum) >= FIRST_WITH_AXES_INPUT &&
         !pare_option_flag(pare_match_options(m), "axes-input"))

@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+#define REDUCTION "ReduceSum|ReduceMean|ReduceProd|ReduceMax|ReduceMin"
+
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
@@ -21,9 +23,6 @@ static pare_status merge(pare_match *m, void *data)
         return pare_reject(m, "a mean of integers rounds");
 
     bool keeps_dims = pare_node_int(inner, "keepdims", 1) != 0;
-    if (keeps_dims != (pare_node_int(outer, "keepdims", 1) != 0))
-        return pare_reject(m, "both must have the same keepdims");
-
     axis_set first = axis_set_of(inner, x);
     axis_set second = axis_set_of(outer, pare_bound(m, "inner"));
     axis_set both = keeps_dims ? first | second : axis_set_join(first, second);
@@ -45,8 +44,8 @@ static pare_status merge(pare_match *m, void *data)
 static pare_status init(pare_registry *r)
 {
     return pare_add_rule(r,
-                         "inner = ReduceSum|ReduceMean|ReduceProd|ReduceMax|ReduceMin(x, _?)\n"
-                         "y = ReduceSum|ReduceMean|ReduceProd|ReduceMax|ReduceMin(inner, _?)",
+                         "inner = " REDUCTION "<keepdims = $keep>(x, _?)\n"
+                         "y = " REDUCTION "<keepdims = $keep>(inner, _?)",
                          merge, NULL);
 }
 
