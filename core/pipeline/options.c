@@ -96,6 +96,14 @@ static pare_status assign(pare_pipeline *pipeline, pare_pass *pass, const char *
     return clears ? PARE_OK : add_setting(&pipeline->arena, option, text, place, error);
 }
 
+/* A pattern such as lower-* may have been written for a vendor's passes before ours fitted it. So
+ * one of ours that is newer than the first release is passed over if it lacks the option. */
+static bool is_bystander(pare_pipeline *pipeline, pare_pass *pass, const char *name)
+{
+    return plugin_gives_way(pass->plugin) && pass_load(pipeline, pass, NULL) == PARE_OK &&
+           !find_option(&pass->options, name);
+}
+
 pare_status options_assign(pare_pipeline *pipeline, const char *passes, const char *name,
                            const char *text, struct place place, pare_error **error)
 {
@@ -105,11 +113,20 @@ pare_status options_assign(pare_pipeline *pipeline, const char *passes, const ch
 
     struct list selected = {0};
     pare_status status = passes_select(pipeline, passes, place, &selected, error);
+    const pare_pass *bystander = NULL;
+    bool is_taken = false;
     for (size_t i = 0; i < selected.count && status == PARE_OK; i++) {
-        if (pare_pass_is_enabled(selected.items[i]))
-            status = assign(pipeline, selected.items[i], name, text, place, error);
+        pare_pass *pass = selected.items[i];
+        if (!pare_pass_is_enabled(pass))
+            continue;
+        if (is_bystander(pipeline, pass, name)) {
+            bystander = pass;
+        } else {
+            status = assign(pipeline, pass, name, text, place, error);
+            is_taken = true;
+        }
     }
-    return status;
+    return bystander && !is_taken ? refuse_option(bystander, name, place, error) : status;
 }
 
 /* Like find_option, for a plugin's own code: a name that it never added is remembered. */

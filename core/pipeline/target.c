@@ -99,8 +99,10 @@ static struct stage *add_conversion_stage(pare_pipeline *pipeline)
 /* It goes last in its stage, so that a node that can be folded or fused away is not lowered. */
 static pare_status enable_lowering(pare_pipeline *pipeline, pare_pass *pass, pare_error **error)
 {
-    if (plugin_open(pass->plugin, pass->place, error) != PARE_OK)
-        return PARE_FAILED;
+    /* --opset alone is not to fail on a vendor's plugin that nobody has asked for. */
+    bool is_needed = pass->plugin->is_standard || pipeline->lacks.count > 0;
+    if (plugin_open(pass->plugin, pass->place, is_needed ? error : NULL) != PARE_OK)
+        return is_needed ? PARE_FAILED : PARE_OK;
     if (pass->plugin->descriptor->abi_version < FIRST_ABI_WITH_TARGETS)
         return PARE_OK;
     if (pass_load(pipeline, pass, error) != PARE_OK)
