@@ -121,7 +121,8 @@ def test_emitted_types_are_allowed_by_the_schemas(standard):
     for operator, schema in standard:
         if operator.dtypes is None:
             continue
-        constraint = next(each for each in schema.type_constraints if each.type_param_str == "T")
+        constraints = {each.type_param_str: each for each in schema.type_constraints}
+        constraint = constraints.get("T") or constraints["T1"]
         for name, number in onnx.TensorProto.DataType.items():
             if operator.dtypes >> number & 1:
                 assert f"tensor({name.lower()})" in constraint.allowed_type_strs, (
