@@ -15,6 +15,9 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
             return pare_reject(m, "the input \"%s\" is not constant", input->name);
     }
 
+    /* Evaluators need the types of the outputs, which a draft does not have yet. */
+    if (node->draft && !m->is_folding)
+        infer_node(m->inferrer, (pare_node *)node);
     for (size_t i = 0; i < node->output_count; i++)
         results[i] = NULL;
     pare_status status =

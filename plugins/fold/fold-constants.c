@@ -2,8 +2,10 @@
  *
  * An operator that is not random gives the same result on every run, so its evaluator can
  * compute it now. Quantization operators stay, because runtimes look for them around the nodes
- * that they run in integers.
+ * that they run in integers. A result that is too large to keep may still lead to a small one,
+ * as in the norm of a weight; that one is then folded.
  */
+#include "fold/constants/chain.h"
 #include "support/graph/map.h"
 
 static bool inputs_are_constant(const pare_node *node)
@@ -65,6 +67,8 @@ static pare_status fold(pare_match *m, void *data)
     if (!results)
         return PARE_FAILED;
     pare_status status = pare_evaluate(m, node, budget_for(m, node), results);
+    if (status == PARE_REJECTED)
+        return fold_chain(m);
     if (status != PARE_OK)
         return status;
 
