@@ -2,14 +2,19 @@
  *                                   -> Concat(Slice(data), updates, Slice(data))
  *
  * This is how `x[:, :] = y` and `x[:, 2:5] = y` are exported: the indices are a grid that counts
- * along each axis. The updates then overwrite everything, or one stretch of one axis.
+ * along each axis. The updates then overwrite everything, or one stretch of one axis. The
+ * Slices must take the place of nodes that compute the indices, or of a table that is not tiny.
  */
+#include "support/axes/draft-moves.h"
 #include "support/axes/segment.h"
 #include "support/axes/slice.h"
 #include "support/graph/draft.h"
 #include "support/sizes/grid.h"
 
 #include <string.h>
+
+/* Following one index takes about as long as copying this many elements once more. */
+enum { ELEMENTS_PER_INDEX = 20 };
 
 /* Where indices[..., axis] starts to count along that axis. The last axis has `depth` entries. */
 static pare_dim first_index(const pare_value *indices, int depth, int axis)
@@ -43,22 +48,24 @@ static size_t count_own_nodes(const pare_value *indices)
     return 1;
 }
 
+static pare_dim element_count(const pare_value *value)
+{
+    return pare_dim_product(pare_value_dims(value), (size_t)pare_value_rank(value));
+}
+
+static bool is_large_table(const pare_value *indices, const pare_value *data)
+{
+    pare_dim cost = pare_dim_mul(element_count(indices), pare_dim_of(ELEMENTS_PER_INDEX));
+    return pare_dim_is_constant(cost, NULL) && pare_value_rank(data) >= 0 &&
+           pare_dim_at_most(element_count(data), cost) == PARE_YES;
+}
+
 /* A place on an axis as a Slice takes it: a constant that counts from the front or the back. */
 static bool as_bound(pare_dim place, pare_dim size, int64_t *bound)
 {
     if (pare_dim_is_constant(place, bound))
         return true;
     return pare_dim_is_constant(pare_dim_sub(place, size), bound) && *bound < 0;
-}
-
-static pare_value *draft_slice(pare_match *m, const struct segment *segment, int64_t start,
-                               int64_t end)
-{
-    pare_node *slice = pare_new_node(m, "Slice", &segment->source, 1, 1);
-    pare_set_operand_ints(slice, "starts", &start, 1);
-    pare_set_operand_ints(slice, "ends", &end, 1);
-    pare_set_operand_ints(slice, "axes", &segment->axis, 1);
-    return pare_node_output(slice, 0);
 }
 
 static pare_status overwrite_stretch(pare_match *m, const struct segment *segment)
@@ -75,7 +82,9 @@ static pare_status overwrite_stretch(pare_match *m, const struct segment *segmen
     if (!as_bound(segment->start, size, &head_end) ||
         (has_tail && !as_bound(end, size, &tail_start)))
         return pare_reject(m, "the stretch must lie at a constant distance from an end");
-    if (count_own_nodes(pare_bound(m, "indices")) < (size_t)has_head + has_tail)
+    const pare_value *indices = pare_bound(m, "indices");
+    if (count_own_nodes(indices) < (size_t)has_head + has_tail &&
+        !is_large_table(indices, segment->source))
         return pare_reject(m, "the Slices would be more nodes than the indices take");
     if (!pare_can_emit(m, "Slice", pare_value_dtype(segment->source)))
         return pare_reject(m, "runtimes have no Slice for the element type");
@@ -83,10 +92,10 @@ static pare_status overwrite_stretch(pare_match *m, const struct segment *segmen
     pare_value *parts[3];
     size_t count = 0;
     if (has_head)
-        parts[count++] = draft_slice(m, segment, 0, head_end);
+        parts[count++] = draft_stretch(m, segment->source, segment->axis, 0, head_end);
     parts[count++] = pare_bound(m, "updates");
     if (has_tail)
-        parts[count++] = draft_slice(m, segment, tail_start, INT64_MAX);
+        parts[count++] = draft_stretch(m, segment->source, segment->axis, tail_start, INT64_MAX);
     return pare_commit_as(m, draft_concat(m, parts, count, segment->axis));
 }
 

@@ -4,7 +4,7 @@
  * arranged as [batch..., rows, inner] and [batch..., inner, columns], with several axes merged into
  * one where need be. With no inner axis the product is a Mul, and with one operand there is none.
  */
-#include "lower/einsum/equation.h"
+#include "support/axes/equation.h"
 #include "support/axes/permutation.h"
 #include "support/graph/draft.h"
 #include "support/lowering/lowering.h"

@@ -16,3 +16,18 @@ bool same_leading_dims(const pare_value *a, const pare_value *b, int count)
     }
     return true;
 }
+
+int reshaped_axis(const pare_value *from, int axis, const pare_value *to, int first)
+{
+    if (axis >= pare_value_rank(from))
+        return PARE_UNKNOWN;
+
+    pare_dim leading = pare_dim_product(pare_value_dims(from), (size_t)axis);
+    for (int i = first; i < pare_value_rank(to); i++) {
+        if (pare_dim_equal(pare_value_dim(from, axis), pare_value_dim(to, i)) == PARE_YES &&
+            pare_dim_equal(stride_of(from, axis), stride_of(to, i)) == PARE_YES &&
+            pare_dim_equal(leading, pare_dim_product(pare_value_dims(to), (size_t)i)) == PARE_YES)
+            return i;
+    }
+    return PARE_UNKNOWN;
+}

@@ -1,6 +1,6 @@
 /* An Einsum's equation, with a label for each axis. */
-#ifndef PLUGINS_LOWER_EINSUM_EQUATION_H
-#define PLUGINS_LOWER_EINSUM_EQUATION_H
+#ifndef PLUGINS_SUPPORT_AXES_EQUATION_H
+#define PLUGINS_SUPPORT_AXES_EQUATION_H
 
 #include <onnxpare/plugin.h>
 

@@ -1,4 +1,4 @@
-#include "lower/einsum/equation.h"
+#include "support/axes/equation.h"
 
 #include <string.h>
 
