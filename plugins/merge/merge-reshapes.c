@@ -29,7 +29,8 @@ static pare_status keep_target(pare_match *m, pare_value *x, const pare_value *m
 
     bool allows_zero = pare_node_int(root, "allowzero", 0) != 0;
     bool needs_allowzero = false;
-    bool can_allow_zero = pare_node_opset(root) >= OPSET_WITH_ALLOWZERO;
+    int opset = pare_opset_limit(m) != 0 ? pare_opset_limit(m) : pare_node_opset(root);
+    bool can_allow_zero = opset >= OPSET_WITH_ALLOWZERO;
     for (int axis = 0; axis < count && !allows_zero; axis++) {
         pare_dim entry = entries[axis];
         pare_dim own = pare_value_dim(x, axis);

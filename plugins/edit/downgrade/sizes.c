@@ -23,43 +23,30 @@ const char *undo_shape_range(struct downgrade *d, const struct change *change)
     return forget_attribute(d, "end");
 }
 
-/* Whether no entry of the target is data, or a constant 0. A size that is computed from shapes
- * means that size, as docs/promise.md says. */
-static bool has_only_sizes(const pare_value *target)
+/* Whether each entry of the target that may be 0 is the size that a 0 would copy. A -1 stands
+ * beside no 0. */
+static bool copies_no_other_size(const pare_value *x, const pare_value *target)
 {
     pare_dim sizes[PARE_MAX_CONTENTS];
     int count = pare_value_contents(target, sizes);
+    bool is_harmless = count >= 0;
     for (int i = 0; i < count; i++) {
-        if (!pare_dim_is_known(sizes[i]) || pare_dim_is(sizes[i], 0))
-            return false;
+        if (pare_dim_is(sizes[i], -1))
+            return true;
+        is_harmless &= pare_dim_equal(sizes[i], pare_dim_of(0)) == PARE_NO ||
+                       pare_dim_equal(sizes[i], pare_value_dim(x, i)) == PARE_YES;
     }
-    return count >= 0;
+    return is_harmless;
 }
 
-static bool is_never_empty(const pare_value *x)
-{
-    int rank = pare_value_rank(x);
-    return rank >= 0 && pare_dim_less(pare_dim_of(0), pare_dim_product(pare_value_dims(x),
-                                                                       (size_t)rank)) == PARE_YES;
-}
-
-/* A 0 in the target now copies a size of the input. Only an empty input can have such a target, so
- * it gets a shape in which every size is 0. Any other gets the shape [1, ..., 1, its length]. */
+/* A 0 in the target now copies a size of the input. */
 const char *undo_allowzero(struct downgrade *d, const struct change *change)
 {
-    pare_match *m = d->m;
     pare_value *x = pare_node_input(d->node, 0);
     pare_value *target = pare_node_input(d->node, 1);
-    if (!pare_node_int(d->node, change->attribute, 0) || is_never_empty(x) ||
-        has_only_sizes(target))
-        return forget_attribute(d, change->attribute);
-
-    pare_bind(m, "x", x);
-    pare_bind(m, "target", target);
-    pare_emit(m, "unit = Cast<to = int64>(Cast<to = bool>(Size(x)))\n"
-                 "units = Slice(Expand(unit, Shape(target)), [0], [-1])\n"
-                 "flat = Reshape(x, [-1])");
-    pare_set_input(edited(d), 0, emit_value(m, "y = Expand(flat, Concat<axis = 0>(units, [1]))"));
+    if (pare_node_int(d->node, change->attribute, 0) && may_be_empty(x) &&
+        !copies_no_other_size(x, target))
+        pare_set_input(edited(d), 0, draft_zeros_to_copy(d->m, x, target));
     return forget_attribute(d, change->attribute);
 }
 

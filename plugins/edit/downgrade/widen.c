@@ -99,8 +99,24 @@ const char *undo_int32_indices(struct downgrade *d, const struct change *change)
     return NULL;
 }
 
-/* The type in which a power loses nothing of either operand. ONNX Runtime raises integers in
- * double too. */
+/* A double rounds a power above 2^53, but a product of integers is exact. */
+static bool multiply_out(struct downgrade *d)
+{
+    pare_value *base = pare_node_input(d->node, 0);
+    const pare_value *exponent = pare_node_input(d->node, 1);
+    double count;
+    if (!pare_dtype_is_integer(input_dtype(d, 0)) || !pare_constant_number(exponent, &count) ||
+        !pare_broadcasts_into(exponent, base) || (count != 2 && count != 3))
+        return false;
+
+    pare_value *square = draft_binary(d->m, "Mul", base, base);
+    replace_output(d->m, 0, count == 2 ? square : draft_binary(d->m, "Mul", square, base));
+    pare_remove_node(d->m, d->node);
+    return true;
+}
+
+/* The type in which a power loses nothing of either operand. Beyond a square or a cube, ONNX
+ * Runtime raises integers in double too. */
 static pare_dtype power_dtype(struct downgrade *d)
 {
     pare_dtype base = input_dtype(d, 0);
@@ -122,7 +138,7 @@ const char *undo_power_types(struct downgrade *d, const struct change *change)
     pare_dtype base = input_dtype(d, 0);
     pare_dtype exponent = input_dtype(d, 1);
     if (base == PARE_UNDEFINED || exponent == PARE_UNDEFINED ||
-        (base == exponent && pare_dtype_is_float(base)))
+        (base == exponent && pare_dtype_is_float(base)) || multiply_out(d))
         return NULL;
 
     pare_dtype wide = power_dtype(d);

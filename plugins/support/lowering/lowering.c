@@ -113,12 +113,44 @@ pare_value *draft_on_axes(pare_match *m, const char *op, pare_value *value, cons
     return pare_node_output(node, 0);
 }
 
+bool may_be_empty(const pare_value *value)
+{
+    int rank = pare_value_rank(value);
+    for (int axis = 0; axis < rank; axis++) {
+        if (pare_dim_less(pare_dim_of(0), pare_value_dim(value, axis)) != PARE_YES)
+            return true;
+    }
+    return rank < 0;
+}
+
+/* Only an empty value can have a 0 in its target, so it gets a shape in which every size is 0. Any
+ * other gets the shape [1, ..., 1, its length]. */
+pare_value *draft_zeros_to_copy(pare_match *m, pare_value *value, pare_value *target)
+{
+    pare_bind(m, "elements", value);
+    pare_bind(m, "target", target);
+    return emit_value(m, "unit = Cast<to = int64>(Cast<to = bool>(Size(elements)))\n"
+                         "spread = Expand(Reshape(elements, [-1]), Expand(unit, Shape(target)))");
+}
+
+static bool may_read_empty_input(const pare_node *node)
+{
+    for (size_t i = 0; i < pare_node_input_count(node); i++) {
+        if (may_be_empty(pare_node_input(node, i)))
+            return true;
+    }
+    return false;
+}
+
 pare_value *draft_reshape_to_sizes(pare_match *m, pare_value *value, pare_value *sizes)
 {
+    bool has_allowzero = pare_node_opset(pare_root(m)) >= OPSET_WITH_ALLOWZERO;
+    if (!has_allowzero && may_read_empty_input(pare_root(m)))
+        value = draft_zeros_to_copy(m, value, sizes);
+
     pare_value *result = draft_binary(m, "Reshape", value, sizes);
-    pare_node *reshape = pare_value_producer(result);
-    if (pare_node_opset(reshape) >= OPSET_WITH_ALLOWZERO)
-        pare_set_int(reshape, "allowzero", 1);
+    if (has_allowzero)
+        pare_set_int(pare_value_producer(result), "allowzero", 1);
     return result;
 }
 

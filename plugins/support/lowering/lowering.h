@@ -21,6 +21,8 @@ void bind_number(pare_match *m, const char *name, pare_dtype dtype, double numbe
 pare_status commit_gated(pare_match *m, pare_value *gate);
 /* Replaces an output of the root, if it has that output. */
 void replace_output(pare_match *m, size_t index, pare_value *replacement);
+/* False only if the value has elements in every run. */
+bool may_be_empty(const pare_value *value);
 
 /* These give the draft's result. */
 
@@ -33,7 +35,9 @@ pare_value *draft_size_list(pare_match *m, pare_value *value, int64_t axis);
 /* An operator such as Unsqueeze or ReduceMean, with these as its operand `axes`. */
 pare_value *draft_on_axes(pare_match *m, const char *op, pare_value *value, const int64_t *axes,
                           size_t count);
-/* A Reshape in which a size of 0 is 0, if the opset can say so. */
+/* The same elements, in a shape from which a 0 in the target of a Reshape copies a 0. */
+pare_value *draft_zeros_to_copy(pare_match *m, pare_value *value, pare_value *target);
+/* A Reshape in which a size of 0 is 0. */
 pare_value *draft_reshape_to_sizes(pare_match *m, pare_value *value, pare_value *sizes);
 /* Min(Max(alpha * x + beta, 0), 1), of the value that is bound to "x". */
 pare_value *draft_ramp(pare_match *m, pare_dtype dtype, double alpha, double beta);
