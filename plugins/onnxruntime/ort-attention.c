@@ -101,6 +101,9 @@ static pare_value *draft_attention(const struct extent *extent, const struct lay
 
 static pare_status fuse_at(pare_match *m, struct equalities *equalities)
 {
+    if (pare_option_flag(pare_match_options(m), "as-function"))
+        return pare_reject(m, "as-function needs one node, and the mask may take several more");
+
     struct attention_block block;
     const char *problem = attention_block_of(pare_root(m), &block);
     if (!problem)
