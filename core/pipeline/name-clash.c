@@ -76,7 +76,7 @@ bool pass_give_way(pare_pipeline *pipeline, const char *name)
     return true;
 }
 
-static bool is_shipped_file(const pare_pipeline *pipeline, const char *file)
+bool is_shipped_file(const pare_pipeline *pipeline, const char *file)
 {
     const struct list *folders = &pipeline->pipeline_folders;
     const char *folder = folders->items[folders->count - 1];

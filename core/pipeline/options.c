@@ -96,18 +96,32 @@ static pare_status assign(pare_pipeline *pipeline, pare_pass *pass, const char *
     return clears ? PARE_OK : add_setting(&pipeline->arena, option, text, place, error);
 }
 
+static bool lacks_option(pare_pipeline *pipeline, pare_pass *pass, const char *name)
+{
+    return pass_load(pipeline, pass, NULL) == PARE_OK && !find_option(&pass->options, name);
+}
+
+/* A plugin that replaces one of ours may be older than an option that our pipelines now set. */
+static bool is_meant_for_ours(pare_pipeline *pipeline, pare_pass *pass, const char *name,
+                              struct place place)
+{
+    return !pass->plugin->is_standard && is_shipped_file(pipeline, place.file) &&
+           lacks_option(pipeline, pass, name);
+}
+
 /* A pattern such as lower-* may have been written for a vendor's passes before ours fitted it. So
  * one of ours that is newer than the first release is passed over if it lacks the option. */
 static bool is_bystander(pare_pipeline *pipeline, pare_pass *pass, const char *name)
 {
-    return plugin_gives_way(pass->plugin) && pass_load(pipeline, pass, NULL) == PARE_OK &&
-           !find_option(&pass->options, name);
+    return plugin_gives_way(pass->plugin) && lacks_option(pipeline, pass, name);
 }
 
 pare_status options_assign(pare_pipeline *pipeline, const char *passes, const char *name,
                            const char *text, struct place place, pare_error **error)
 {
     pare_pass *named = pass_meant_at(pipeline, passes, place);
+    if (named && is_meant_for_ours(pipeline, named, name, place))
+        return PARE_OK;
     if (named)
         return assign(pipeline, named, name, text, place, error);
 

@@ -152,6 +152,8 @@ pare_status passes_select(pare_pipeline *pipeline, const char *name, struct plac
 
 /* Whether onnxpare has a plugin with this file name. */
 bool is_shipped_plugin(const char *file);
+/* Whether a pipeline file, given by its path, comes with onnxpare. False for NULL. */
+bool is_shipped_file(const pare_pipeline *pipeline, const char *file);
 /* Whether it is one of those, and its rules are not the user's text. */
 bool has_standard_rules(const struct plugin *plugin);
 /* Whether another plugin, pass or group of the same name may be the older one. */

@@ -78,6 +78,16 @@ def test_a_plugin_for_the_first_release_runs_only_where_it_is_enabled(optimize, 
     assert result.opset_import[0].version == 13
 
 
+@pytest.mark.parametrize("shipped", ["default", "onnxruntime"])
+def test_a_replacement_for_one_of_ours_needs_none_of_its_newer_options(optimize, tmp_path, shipped):
+    folder = compile_plugin(tmp_path / "plugins/fuse-pad-pool.so", INIT)
+    flags = ["--plugin-dir", folder, "--pipeline", shipped]
+    assert "Cos" in judge.operators(optimize(MODEL, *flags))
+
+    done = judge.run("--print-pipeline", *flags, "--set", "fuse-pad-pool.spare=MaxPool", status=1)
+    assert 'no option "spare"' in done.stderr
+
+
 @pytest.mark.parametrize("prefix", ["lower", "pin"])
 def test_a_shell_pattern_for_a_vendors_plugins_still_works(optimize, tmp_path, prefix):
     folder = compile_plugin(tmp_path / f"plugins/{prefix}-x.so", INIT)
