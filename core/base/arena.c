@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/system.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,7 @@
 #define SHARES_BLOCKS true
 #endif
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *next;
@@ -33,6 +35,7 @@ static char *add_block(struct arena *arena, size_t size)
     if (!block)
         return fail(arena);
 
+    memory_use_huge_pages(block, sizeof *block + size);
     block->next = arena->blocks;
     block->size = size;
     arena->blocks = block;
@@ -125,8 +128,17 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+static bool is_unused(const struct arena *arena)
+{
+    const struct arena_block *block = arena->blocks;
+    return !block || (!block->next && block->size == FIRST_BLOCK && arena->next == block->bytes);
+}
+
 void arena_reset(struct arena *arena)
 {
+    if (is_unused(arena))
+        return;
+
     struct arena_block *kept = NULL;
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 double plain_strtod(const char *text, char **end)
@@ -39,6 +40,15 @@ struct timespec file_modified(const struct stat *status)
 
 #ifdef __linux__
 
+void memory_use_huge_pages(void *memory, size_t size)
+{
+    enum { LEAST_SIZE = 4 << 20 };
+    if (size < LEAST_SIZE)
+        return;
+    size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+}
+
 void file_reserve(int descriptor, uint64_t size)
 {
     (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
@@ -52,6 +62,12 @@ size_t file_copy_range(int from, uint64_t offset, int to, size_t size)
 }
 
 #else
+
+void memory_use_huge_pages(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+}
 
 void file_reserve(int descriptor, uint64_t size)
 {

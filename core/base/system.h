@@ -18,6 +18,10 @@ double plain_strtod(const char *text, char **end);
  * NULL when there is no memory. */
 locale_t utf8_locale(void);
 
+/* Asks that a large allocation be backed by huge pages, which spares page faults and misses in
+ * the processor's table of pages. Only for speed, so it may do nothing. */
+void memory_use_huge_pages(void *memory, size_t size);
+
 struct timespec file_modified(const struct stat *status);
 /* Only for speed, so it may do nothing: a write finds a full disk too. */
 void file_reserve(int descriptor, uint64_t size);

@@ -1,6 +1,8 @@
 /* Open addressing with linear probing. The capacity is a power of two. */
 #include "base/table.h"
 
+#include "base/system.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +39,7 @@ static bool grow(struct table *table)
     if (!slots)
         return false;
 
+    memory_use_huge_pages(slots, capacity * sizeof *slots);
     for (size_t i = 0; i < table->capacity; i++) {
         if (table->slots[i].item)
             place(slots, capacity, table->slots[i]);

@@ -60,6 +60,7 @@ static bool succeeds(const struct saving *saving, int failure)
 static void drop_messages(struct saving *saving)
 {
     table_free(&saving->writer.placeholders);
+    table_free(&saving->writer.packed_types);
     arena_free(&saving->writer.arena);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { FIRST_IR_WITH_FUNCTION_VALUE_INFO = 10, MAX_DIM_TEXT = 512 };
+enum { TYPE_FIELD = 2 }; /* its number in a ValueInfoProto */
 
 typedef Onnx__TensorShapeProto__Dimension dimension_proto;
 
@@ -222,6 +223,56 @@ static bool needs_entry(const pare_value *value)
     return had_entry || (is_complete(value->declared) && !value->is_initializer);
 }
 
+/* The field `type` of a ValueInfoProto, ready packed. Many values have one type, and protobuf-c
+ * would measure each of its messages once for every message around it. */
+struct packed_type {
+    const pare_type *type;
+    ProtobufCMessageUnknownField field;
+};
+
+static bool is_packing_of(const void *item, const void *type)
+{
+    return ((const struct packed_type *)item)->type == type;
+}
+
+static struct packed_type *pack_type(struct writer *writer, const pare_type *type)
+{
+    Onnx__ValueInfoProto proto = ONNX__VALUE_INFO_PROTO__INIT;
+    proto.type = write_type(writer, type, NULL);
+    if (writer->arena.failed)
+        return NULL;
+
+    size_t size = onnx__value_info_proto__get_packed_size(&proto);
+    uint8_t *bytes = arena_alloc(&writer->arena, size);
+    if (!bytes)
+        return NULL;
+    onnx__value_info_proto__pack(&proto, bytes);
+
+    /* An unknown field holds all that follows its tag, which here is one byte. */
+    struct packed_type packed = {
+        type, {TYPE_FIELD, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED, size - 1, bytes + 1}};
+    return arena_copy(&writer->arena, &packed, sizeof packed);
+}
+
+/* For a value that the file did not declare, and whose type is complete. */
+static Onnx__ValueInfoProto *write_new_entry(struct writer *writer, const pare_value *value)
+{
+    struct table *types = &writer->packed_types;
+    uint64_t hash = hash_number(0, (uintptr_t)value->declared);
+    struct packed_type *packed = table_find(types, hash, is_packing_of, value->declared);
+    if (!packed) {
+        packed = pack_type(writer, value->declared);
+        if (!packed || !table_add(types, hash, packed))
+            return NULL;
+    }
+
+    Onnx__ValueInfoProto proto = ONNX__VALUE_INFO_PROTO__INIT;
+    proto.name = text_for(value->name, NULL);
+    proto.base.n_unknown_fields = 1;
+    proto.base.unknown_fields = &packed->field;
+    return arena_copy(&writer->arena, &proto, sizeof proto);
+}
+
 struct listing {
     struct writer *writer;
     struct list entries;
@@ -235,8 +286,9 @@ static bool list_value(const pare_value *value, void *data)
     const struct value_origin *origin = value->origin;
     const Onnx__ValueInfoProto *before =
         origin && origin->info ? origin->info : declaration_of(value, true);
-    return list_push(&listing->entries, &listing->writer->arena,
-                     write_entry(listing->writer, value, before));
+    struct writer *writer = listing->writer;
+    return list_push(&listing->entries, &writer->arena,
+                     before ? write_entry(writer, value, before) : write_new_entry(writer, value));
 }
 
 bool write_value_info(struct writer *writer, const pare_graph *graph,

@@ -15,6 +15,7 @@ struct writer {
     struct arena arena;
     const char *location;      /* of the external data; NULL when there is to be none */
     struct table placeholders; /* of struct content, each standing in a message for its bytes */
+    struct table packed_types; /* see write-type.c */
     struct list external;      /* of struct content, in the order of the data file */
     uint64_t external_size;
     bool avoids_overloads; /* see PARE_SAVE_NO_OVERLOADS */

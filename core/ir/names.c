@@ -36,12 +36,13 @@ static struct name *find(const struct naming *naming, const char *text)
 
 static struct name *reserve(struct naming *naming, const char *text)
 {
-    struct name *name = find(naming, text);
+    uint64_t hash = hash_text(0, text);
+    struct name *name = table_find(&naming->names, hash, has_text, text);
     if (name)
         return name;
 
     name = arena_copy(&naming->arena, &(struct name){.text = text}, sizeof *name);
-    if (!name || !table_add(&naming->names, hash_text(0, text), name)) {
+    if (!name || !table_add(&naming->names, hash, name)) {
         model_no_memory(naming->model);
         return NULL;
     }

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
-#define OPERATOR_LETTERS WORD_LETTERS ".-:"
+#define WORD_MARKS "_"
+#define OPERATOR_MARKS WORD_MARKS ".-:"
 #define BLANKS " \t\r"
 
 bool text_fail(struct arena *arena, struct text_error *error, struct position position,
@@ -25,9 +25,25 @@ bool text_fail(struct arena *arena, struct text_error *error, struct position po
     return false;
 }
 
+/* Unlike isalnum, this is the same in every locale. */
+static bool is_letter_or_digit(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+/* How many letters, digits and `marks` the text starts with. */
+static size_t count_letters(const char *text, const char *marks)
+{
+    size_t count = 0;
+    while (is_letter_or_digit(text[count]) || (text[count] && strchr(marks, text[count])))
+        count++;
+    return count;
+}
+
 char lex_peek(struct lexer *lexer)
 {
-    lexer->next += strspn(lexer->next, BLANKS);
+    while (*lexer->next == ' ' || *lexer->next == '\t' || *lexer->next == '\r')
+        lexer->next++;
     return *lexer->next;
 }
 
@@ -39,8 +55,10 @@ struct position lex_position(struct lexer *lexer)
 
 bool lex_symbol(struct lexer *lexer, const char *symbol)
 {
+    if (lex_peek(lexer) != *symbol)
+        return false;
     size_t length = strlen(symbol);
-    if (lex_peek(lexer) != *symbol || strncmp(lexer->next, symbol, length) != 0)
+    if (strncmp(lexer->next, symbol, length) != 0)
         return false;
 
     lexer->next += length;
@@ -61,7 +79,7 @@ bool lex_at_number(struct lexer *lexer)
 bool lex_at_call(struct lexer *lexer)
 {
     const char *end = lexer->next + strspn(lexer->next, BLANKS "@$");
-    end += strspn(end, OPERATOR_LETTERS BLANKS "|");
+    end += count_letters(end, OPERATOR_MARKS BLANKS "|");
     end += strspn(end, BLANKS "?");
     return *end == '(' || *end == '<';
 }
@@ -80,9 +98,9 @@ bool lex_next_line(struct lexer *lexer)
     return *lexer->next != '\0';
 }
 
-static const char *lex_letters(struct lexer *lexer, const char *letters, const char *what)
+static const char *lex_letters(struct lexer *lexer, const char *marks, const char *what)
 {
-    size_t length = lex_at_number(lexer) ? 0 : strspn(lexer->next, letters);
+    size_t length = lex_at_number(lexer) ? 0 : count_letters(lexer->next, marks);
     if (length == 0) {
         lex_expected(lexer, what);
         return NULL;
@@ -95,7 +113,7 @@ static const char *lex_letters(struct lexer *lexer, const char *letters, const c
 
 const char *lex_word(struct lexer *lexer, const char *what)
 {
-    return lex_letters(lexer, WORD_LETTERS, what);
+    return lex_letters(lexer, WORD_MARKS, what);
 }
 
 pare_dtype lex_dtype(struct lexer *lexer, const char *what)
@@ -112,7 +130,7 @@ static const char *lex_operator(struct lexer *lexer)
 {
     struct position position = lex_position(lexer);
     lex_symbol(lexer, "ai.onnx::");
-    const char *text = lex_letters(lexer, OPERATOR_LETTERS, "an operator");
+    const char *text = lex_letters(lexer, OPERATOR_MARKS, "an operator");
     if (!text)
         return NULL;
 

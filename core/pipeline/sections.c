@@ -241,6 +241,8 @@ enum { KEY_COUNT = sizeof keys / sizeof *keys };
 
 static bool is_of_section(const struct key *key, const struct entry *entry)
 {
+    if (key->section[0] != entry->section[0])
+        return false;
     size_t length = strlen(entry->section) - strlen(section_name(entry));
     bool has_name = section_name(entry)[0] != '\0';
     if (strlen(key->section) != length || strncmp(key->section, entry->section, length) != 0)
