@@ -170,7 +170,10 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
         return model_no_memory(model);
 
     /* A stage goes by what the model proves as it finds it, as a second run would. */
-    engine->inferrer.all_is_stale |= engine->inferrer.has_learned;
+    bool is_editing = strcmp(name, "edit") == 0;
+    engine->inferrer.all_is_stale |=
+        engine->inferrer.has_learned || engine->inferrer.is_editing != is_editing;
+    engine->inferrer.is_editing = is_editing;
     check_opsets(&engine->sweeper.match);
     /* The tests proofread the standard passes, by asking for each rewrite to be verified. */
     for (size_t i = 0; i < count; i++) {

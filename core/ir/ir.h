@@ -156,7 +156,8 @@ struct pare_node {
     bool reads_omitted : 1; /* an input is one that some call leaves out */
     bool has_new_form : 1;  /* as the last inference found */
     bool has_warned : 1;
-    bool calls_failure : 1; /* a node of its function cannot run on these arguments */
+    bool calls_failure : 1;      /* a node of its function cannot run on these arguments */
+    bool calls_failing_body : 1; /* nor can one in a subgraph there */
 
     /* Each of these is set by one step of a rewrite, which clears it again. */
     bool is_leaving : 1; /* validation and growth: the rewrite takes it away */

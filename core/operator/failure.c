@@ -24,6 +24,25 @@ bool graph_must_fail(const pare_graph *graph)
     return false;
 }
 
+bool graph_holds_failing_body(const pare_graph *graph)
+{
+    for (const pare_node *node = graph->first; node; node = node->next) {
+        if (pare_call_holds_failing_body(node))
+            return true;
+        for (size_t i = 0; i < node->subgraph_count; i++) {
+            const pare_graph *body = pare_node_subgraph(node, i);
+            if (graph_must_fail(body) || graph_holds_failing_body(body))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool pare_call_holds_failing_body(const pare_node *call)
+{
+    return call && !call->is_stale && call->calls_failing_body;
+}
+
 static void add_reader(struct readers *readers, pare_node *node)
 {
     size_t place = readers->count;

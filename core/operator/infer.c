@@ -77,6 +77,7 @@ static void infer_call(pare_inference *c, pare_graph *body)
     infer_nodes(inferrer, body, true);
     inferrer->call_depth--;
     c->node->calls_failure = graph_must_fail(body);
+    c->node->calls_failing_body = graph_holds_failing_body(body);
     body->function->call = NULL;
     for (size_t i = 0; i < body->input_count; i++)
         body->inputs[i]->omitted_by_call = false;
@@ -162,6 +163,7 @@ void infer_node(struct inferrer *inferrer, pare_node *node)
     inferrer->open_inferences++;
     node->contradiction = NULL;
     node->calls_failure = false;
+    node->calls_failing_body = false;
     node->has_new_form = false;
     bool has_rule = run_rule(&c);
     node->has_new_form = test_form(node);

@@ -9,6 +9,7 @@ struct inferrer {
     pare_model *model;
     struct opcode_finder opcodes;
     bool distinct_dims;
+    bool is_editing; /* any node may yet be cut away, so none is sure to run */
 
     bool all_is_stale;
     bool calls_are_stale;
@@ -32,6 +33,8 @@ const pare_type *credible_declaration(const pare_value *value);
 
 /* Whether one of the graph's own nodes is proved to fail. */
 bool graph_must_fail(const pare_graph *graph);
+/* Whether that holds of a subgraph within the graph, or within a function that it calls. */
+bool graph_holds_failing_body(const pare_graph *graph);
 /* Whether a node after the body's owner would fail, if the owner gave the body's outputs. */
 bool results_must_fail(struct inferrer *inferrer, const pare_graph *body, struct arena *scratch);
 

@@ -175,6 +175,9 @@ PARE_API pare_truth pare_node_is_random(const pare_node *node);
  * name. One of its own nodes cannot run; or it has no inputs, and a later node of the owner's
  * graph could not, if the owner's outputs were the subgraph's. */
 PARE_API bool pare_body_must_fail(pare_match *m, const pare_graph *body);
+/* Whether the node calls a function in which, on these arguments, a subgraph has a node that
+ * cannot run. Other calls of the function may have no such subgraph. */
+PARE_API bool pare_call_holds_failing_body(const pare_node *call);
 #endif
 
 #if PARE_ABI_VERSION >= 2

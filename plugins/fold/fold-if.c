@@ -3,7 +3,10 @@
  * A branch that always runs needs no If around it. Its values keep their names where those are
  * free. A branch also runs in every run that succeeds if the other one must fail: at one of its own
  * nodes, or at a node that reads its results. ONNX Runtime would not load such a model.
+ * Likewise, a Loop whose body must fail runs no iteration, and is replaced by its first values. A
+ * call of a function is inlined where its arguments make a branch or a loop there fail.
  */
+#include "support/graph/calls.h"
 #include "support/graph/failure.h"
 
 static pare_status fold(pare_match *m, void *data)
@@ -20,8 +23,15 @@ static pare_status fold(pare_match *m, void *data)
     return pare_commit(m);
 }
 
+static pare_status open_call(pare_match *m, void *data)
+{
+    return pare_call_holds_failing_body(pare_root(m)) ? inline_call(m, data) : PARE_REJECTED;
+}
+
 static pare_status init(pare_registry *r)
 {
+    pare_add_node_rule(r, NULL, open_call, NULL);
+    pare_add_node_rule(r, "Loop", drop_failing_loop, NULL);
     return pare_add_node_rule(r, "If", fold, NULL);
 }
 

@@ -73,6 +73,18 @@ def test_inputs_come_in_the_order_given_and_the_rest_goes(optimize, source):
     assert judge.same(outputs(source, x=X, z=X), outputs(model, z=X, hidden=HIDDEN))
 
 
+def test_a_node_that_is_cut_away_proves_no_size(optimize):
+    text = """
+    g (float[batch, 4] x) => (float[4] row, int64[2] sizes) <int64[1] zero = {0}> {
+        row = Squeeze(x, zero)
+        hidden = Relu(x)
+        sizes = Shape(hidden)
+    }"""
+    model = optimize(text, "--inputs", "hidden", "--outputs", "sizes")
+    assert ports(model.graph.input) == "hidden:FLOAT,batchx4"
+    assert outputs(model, hidden=np.ones((3, 4), np.float32))[0].tolist() == [3, 4]
+
+
 def test_a_weight_can_become_an_input_or_an_output(optimize):
     model = optimize(NETWORK, "--inputs", "x", "w", "--outputs", "scaled")
     assert judge.same([X * X], outputs(model, x=X, w=X[0]))

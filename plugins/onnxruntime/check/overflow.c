@@ -115,7 +115,7 @@ static void report(const struct search *search, pare_check *check)
                         pare_node_label(producer));
         pare_check_warn(check,
                         "the tensor \"%s\", %s, reaches %g, past float16's range of %g; keep it in "
-                        "float32",
+                        "float32 with --keep-fp32",
                         pare_value_name(tensor), origin.text, search->extremes[i], largest);
     }
     if (search->has_inner_graphs)

@@ -32,6 +32,9 @@ extern const struct shape_rule signal_shape_rules[];
 extern const struct shape_rule slice_shape_rules[];
 extern const struct shape_rule window_shape_rules[];
 
+/* These run before an operator's rule, and only report contradictions. */
+extern const struct shape_rule operand_checks[];
+
 /* The rule of an operator whose first output has the type of its first input. */
 pare_status infer_same_type(pare_inference *c, const pare_node *node);
 

@@ -4,6 +4,8 @@
 #include "ops/shapes/rules.h"
 #include "ops/table/table.h"
 
+#include <string.h>
+
 /* Before this opset, several operators of the default domain had other operands. */
 enum { FIRST_OPSET = 6 };
 
@@ -15,10 +17,29 @@ static const struct shape_rule *const tables[] = {
     window_shape_rules,    packing_shape_rules,      quantized_shape_rules,
 };
 
-static pare_status apply_rule(pare_inference *c, const pare_node *node, void *data)
+/* The rows for one operator. */
+struct operator_rules {
+    const struct shape_rule *check; /* or NULL */
+    const struct shape_rule *rule;
+};
+
+static pare_status apply_rules(pare_inference *c, const pare_node *node, void *data)
 {
-    const struct shape_rule *rule = data;
-    return rule->infer(c, node);
+    const struct operator_rules *rules = data;
+    pare_status status = rules->check ? rules->check->infer(c, node) : PARE_OK;
+    return status == PARE_OK ? rules->rule->infer(c, node) : status;
+}
+
+static const struct shape_rule *find_check(const char *domain, const char *op)
+{
+    char name[NAME_SIZE];
+    for (const struct shape_rule *check = operand_checks; check->names; check++) {
+        for (const char *names = check->names; take_name(&names, name);) {
+            if (strcmp(name, op) == 0 && strcmp(check->domain, domain) == 0)
+                return check;
+        }
+    }
+    return NULL;
 }
 
 static void add_rule(pare_registry *r, const struct shape_rule *rule)
@@ -26,8 +47,12 @@ static void add_rule(pare_registry *r, const struct shape_rule *rule)
     int first = rule->domain[0] ? 1 : FIRST_OPSET;
     char name[NAME_SIZE];
     for (const char *names = rule->names; take_name(&names, name);) {
+        struct operator_rules *rules = pare_registry_alloc(r, sizeof *rules);
+        if (!rules)
+            return;
+        *rules = (struct operator_rules){find_check(rule->domain, name), rule};
         pare_operator *op = pare_extend_operator(r, rule->domain, name, first, LAST_OPSET);
-        pare_operator_set_shape_rule(op, apply_rule, (void *)rule);
+        pare_operator_set_shape_rule(op, apply_rules, rules);
     }
 }
 

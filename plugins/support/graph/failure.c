@@ -19,6 +19,59 @@ pare_status drop_failing_branch(pare_match *m, void *data)
     return pare_commit(m);
 }
 
+/* An absent count or condition ends no loop. */
+static bool is_absent_or_positive(const pare_value *value)
+{
+    pare_dim contents[PARE_MAX_CONTENTS];
+    return !value || (pare_value_contents(value, contents) == 1 &&
+                      pare_dim_less(pare_dim_of(0), contents[0]) == PARE_YES);
+}
+
+/* What a Loop stacks of `result` in no iteration. As in ONNX Runtime, a dim that is not constant
+ * is 0. NULL when the type or the rank is not known. */
+static pare_value *empty_stack(pare_match *m, const pare_value *result)
+{
+    const pare_type *type = pare_value_type(result);
+    if (pare_type_rank(type) < 0)
+        type = pare_value_declared_type(result);
+    int rank = pare_type_rank(type);
+    if (rank < 0 || rank == PARE_MAX_RANK || pare_type_dtype(type) == PARE_UNDEFINED)
+        return NULL;
+
+    int64_t dims[PARE_MAX_RANK] = {0};
+    for (int axis = 0; axis < rank; axis++)
+        pare_dim_is_constant(pare_type_dims(type)[axis], &dims[axis + 1]);
+    void *elements;
+    return pare_new_constant(m,
+                             pare_tensor_new(m, pare_type_dtype(type), rank + 1, dims, &elements));
+}
+
+pare_status drop_failing_loop(pare_match *m, void *data)
+{
+    (void)data;
+    pare_node *loop = pare_root(m);
+    const pare_graph *body = pare_node_body(loop, "body");
+    if (!pare_body_must_fail(m, body))
+        return pare_reject(m, "the body of the loop may succeed");
+    if (!pare_graph_owner(pare_node_graph(loop)) &&
+        is_absent_or_positive(pare_node_input(loop, 0)) &&
+        is_absent_or_positive(pare_node_input(loop, 1)))
+        return pare_reject(m, "the loop always runs, and cannot succeed");
+
+    for (size_t i = 0; i < pare_node_output_count(loop); i++) {
+        pare_value *output = pare_node_output(loop, i);
+        if (!output)
+            continue;
+        bool is_carried = i + 2 < pare_node_input_count(loop);
+        pare_value *result = is_carried ? pare_node_input(loop, i + 2)
+                                        : empty_stack(m, pare_graph_output(body, i + 1));
+        if (!result)
+            return pare_reject(m, "the rank of what the loop stacks is not known");
+        pare_replace(m, output, result);
+    }
+    return pare_commit(m);
+}
+
 /* In the main graph, a known operator is opaque for its form, or as its operands contradict it. */
 const pare_node *first_misfit(const pare_graph *graph)
 {
