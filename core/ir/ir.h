@@ -72,7 +72,7 @@ struct pare_value {
     bool name_is_new : 1;     /* the name is a proposal that may be taken */
     bool has_plain_name : 1;  /* a new constant that no name has been proposed for */
     bool redeclared : 1;      /* `declared` is no longer what the origin says */
-    bool is_unproved : 1;     /* what is known of it rests on a stored shape or a dim's name */
+    bool is_unproved : 1;     /* what is known of it rests on a stored shape */
     bool may_be_omitted : 1;  /* a function input that some call leaves out */
     bool omitted_by_call : 1; /* left out by the call that is being inferred */
 

@@ -207,8 +207,6 @@ static struct facts input_facts(const struct inferrer *inferrer, const pare_valu
         bool is_taken = name && !take_name(model, taken, name);
         if (!pare_dim_is_known(dim) || (is_taken && inferrer->distinct_dims))
             dim = dim_of_axis(model->dims, input->id, axis, 0);
-        else if (is_taken)
-            facts.is_unproved = true;
         dims[axis] = dim_of_input_axis(dim);
     }
     facts.type = pare_tensor_type(model, facts.type->dtype, facts.type->rank, dims);

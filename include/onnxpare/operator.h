@@ -171,9 +171,9 @@ PARE_API uint64_t pare_node_dtypes(const pare_node *node);
 /* Looks into subgraphs and called functions. PARE_MAYBE for an operator that is not defined. */
 PARE_API pare_truth pare_node_is_random(const pare_node *node);
 #if PARE_ABI_VERSION >= 2
-/* Whether a run that takes this subgraph is proved to fail, with no stored shape and no dim's
- * name. One of its own nodes cannot run; or it has no inputs, and a later node of the owner's
- * graph could not, if the owner's outputs were the subgraph's. */
+/* Whether a run that takes this subgraph is proved to fail, with no stored shape, and no dim's
+ * name unless names are trusted. One of its own nodes cannot run; or it has no inputs, and a later
+ * node of the owner's graph could not, if the owner's outputs were the subgraph's. */
 PARE_API bool pare_body_must_fail(pare_match *m, const pare_graph *body);
 /* Whether the node calls a function in which, on these arguments, a subgraph has a node that
  * cannot run. Other calls of the function may have no such subgraph. */

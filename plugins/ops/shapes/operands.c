@@ -84,7 +84,8 @@ static pare_status check_axis(pare_inference *c, const pare_node *node)
 static pare_status check_top_k(pare_inference *c, const pare_node *node)
 {
     pare_dim size = dim_of_input(node, 0, pare_node_int(node, "axis", -1));
-    if (pare_dim_less(size, dim_of_operand(node, "k")) == PARE_YES)
+    pare_dim k = dim_of_operand(node, "k");
+    if (dims_conflict(size, k) && pare_dim_less(size, k) == PARE_YES)
         return pare_contradiction(c, "its axis has fewer than k elements");
     return check_axis(c, node);
 }
