@@ -34,7 +34,7 @@ cmp optimized.onnx embedded.onnx
 embed/embed <sample.onnx | cmp optimized.onnx -
 
 echo "the commands of the guides work"
-for guide in plugins weights; do
+for guide in plugins weights embedding; do
     sh "$srcdir/tests/python.sh" "$srcdir/tests/install/follow_guide.py" "$srcdir/docs/$guide.md" ||
         [ $? = 77 ]
 done
