@@ -1,4 +1,4 @@
-"""Run exporters with the installed onnxpare in onnxslim's place: check_exporters.py FOLDER
+"""Run exporters with the installed onnxpare in onnxslim's place: check_exporters.py FOLDER [NAME...]
 
 Each exports a model with seeded weights twice, with and without slimming. The slimmed one must
 have fewer nodes and give the same outputs.
@@ -28,13 +28,14 @@ def export_with_ultralytics(folder, is_slimmed):
 
 
 def export_with_optimum(folder, is_slimmed):
-    from optimum.exporters.onnx import onnx_export_from_model
+    from optimum.exporters.onnx import convert
     from transformers import BertConfig, BertModel
 
     torch.manual_seed(0)
     config = BertConfig(hidden_size=64, num_hidden_layers=2, num_attention_heads=4, vocab_size=99)
     model = BertModel(config).eval()
-    onnx_export_from_model(model, folder, task="feature-extraction", slim=is_slimmed)
+    convert.is_onnxslim_available = lambda: True
+    convert.onnx_export_from_model(model, folder, task="feature-extraction", slim=is_slimmed)
     return folder / "model.onnx"
 
 
@@ -43,20 +44,23 @@ def feeds_for(model):
     return {name: value % 2 if value.dtype.kind == "i" else value for name, value in feeds.items()}
 
 
-def main(root):
+EXPORTS = {"ultralytics": export_with_ultralytics, "optimum": export_with_optimum}
+
+
+def main(root, names):
     sys.modules["onnxslim"] = onnxpare
-    for export in (export_with_ultralytics, export_with_optimum):
+    for name in names or EXPORTS:
         paths = []
         for is_slimmed in (False, True):
-            folder = root / export.__name__ / ("slimmed" if is_slimmed else "plain")
+            folder = root / name / ("slimmed" if is_slimmed else "plain")
             folder.mkdir(parents=True, exist_ok=True)
-            paths.append(export(folder, is_slimmed))
+            paths.append(EXPORTS[name](folder, is_slimmed))
         plain, slimmed = paths
         # ultralytics only logs a failure, and then keeps the plain model.
         assert judge.count(slimmed) < judge.count(plain)
         judge.assert_equivalent(plain, slimmed, feeds_for(plain))
-        print(f"{export.__name__}: {judge.count(plain)} nodes became {judge.count(slimmed)}")
+        print(f"{name}: {judge.count(plain)} nodes became {judge.count(slimmed)}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute())
+    main(Path(sys.argv[1]).absolute(), sys.argv[2:])
