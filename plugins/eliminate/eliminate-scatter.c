@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* Following one index takes about as long as copying this many elements once more. */
-enum { ELEMENTS_PER_INDEX = 20 };
+enum { ELEMENTS_PER_INDEX = 12 };
 
 /* Where indices[..., axis] starts to count along that axis. The last axis has `depth` entries. */
 static pare_dim first_index(const pare_value *indices, int depth, int axis)

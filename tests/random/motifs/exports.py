@@ -43,14 +43,15 @@ def assigned_columns(g):
     return y
 
 
-@motif()
+@motif(2)
 def extremes(g):
-    y = g.pick(FLOATS)
+    y = g.pick(FLOATS, range(1, 5), lambda x: is_fixed(x.shape[-1]) and x.shape[-1] > 1)
     op = g.one_of("Min", "Max")
     for _ in range(g.randint(2, 3)):
-        other = g.like(y.dtype, y.shape)
-        if y.rank and is_fixed(y.shape[-1]) and g.opset >= 8 and g.chance(0.8):
+        if g.opset >= 8 and g.chance(0.85):
             other = g.weights(y.dtype, y.shape[-1:])
+        else:
+            other = g.like(y.dtype, y.shape)
         y = g.node("Max" if g.misses() else op, *g.sample([y, other], 2))
     return y
 
