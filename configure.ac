@@ -63,6 +63,17 @@ AC_SUBST([RELOCATABLE_LDFLAGS])
 AC_SUBST([EXPORT_LDFLAGS])
 AC_SUBST([NO_UNDEFINED_LDFLAGS])
 
+dnl A run maps over a hundred plugins. With these flags each takes two mappings instead of five.
+
+AC_MSG_CHECKING([whether the linker can make compact plugins])
+PLUGIN_LDFLAGS=-Wl,-z,noseparate-code,-z,norelro
+saved_LDFLAGS=$LDFLAGS
+LDFLAGS="$PLUGIN_LDFLAGS -Wl,--fatal-warnings $LDFLAGS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([])], [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no]); PLUGIN_LDFLAGS=])
+LDFLAGS=$saved_LDFLAGS
+AC_SUBST([PLUGIN_LDFLAGS])
+
 dnl Where --model-check looks for ONNX Runtime when it runs. The build needs nothing from there.
 
 AC_ARG_WITH([onnxruntime],
