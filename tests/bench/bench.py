@@ -3,9 +3,11 @@
 
 The binary is $ONNXPARE: name an installed one. Time is that of the whole process, the median of
 --repeat runs with the input in the page cache; memory is its peak resident size, by GNU time.
+A peer is not run again once its runs on a model have taken two seconds.
 """
 
 import argparse
+import math
 import os
 import shlex
 import shutil
@@ -27,6 +29,7 @@ import judge
 import peers
 
 TIMEOUT_SECONDS = 900
+PEER_SECONDS = 2
 OURS = [judge.ONNXPARE, "-q"]
 
 
@@ -47,13 +50,13 @@ def print_heading(*cells):
     print("|---" * len(cells) + "|")
 
 
-def measure(command, folder, repeat):
+def measure(command, folder, repeat, enough_seconds=math.inf):
     """Run a command that writes into `folder`, which is emptied first. None if it fails.
 
     GNU time stands between, because a child of this process would inherit its peak memory.
     """
     times, peaks = [], []
-    for _ in range(repeat):
+    while len(times) < repeat and sum(times) < enough_seconds:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         os.sync()
@@ -95,7 +98,8 @@ def verdict(source, target, feeds, wanted):
 
 def optimize(command, source, work, repeat, feeds=None, wanted=None):
     target = work / "out/out.onnx"
-    result = measure([*command, source, target], target.parent, repeat)
+    enough_seconds = math.inf if command is OURS else PEER_SECONDS
+    result = measure([*command, source, target], target.parent, repeat, enough_seconds)
     if result:
         result.nodes = judge.count(target)
         result.verdict = verdict(source, target, feeds, wanted) if feeds else "not run"
@@ -173,8 +177,8 @@ def bench_large(options, work):
 def bench_scaling(options, work):
     """generated graphs of growing size; onnxruntime judges the smallest of each shape"""
     print_heading("Shape", "Nodes", "Left", "Seconds", "Peak MB", "Growth of both", "Result")
-    for shape, make in generate.SHAPES.items():
-        last = None
+    for shape in options.shapes:
+        make, last = generate.SHAPES[shape], None
         for size in options.sizes:
             source = judge.save(make(size), work / "in.onnx")
             feeds = [judge.random_feeds(source)] if size == min(options.sizes) else None
@@ -252,6 +256,7 @@ def parse_arguments():
     runtime.add_argument("--ignore-shapes", action="store_true", help=optimizing_session.__doc__)
     large.add_argument("--gigabytes", type=float, default=5)
     scaling.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    scaling.add_argument("--shapes", nargs="+", choices=generate.SHAPES, default=generate.SHAPES)
     return parser.parse_args()
 
 
