@@ -85,6 +85,11 @@ pare_dim pare_dim_mul(pare_dim a, pare_dim b)
     if (pare_dim_is(b, 1) || pare_dim_is(a, 0))
         return a;
 
+    int64_t number;
+    if (pare_dim_is_constant(a, NULL) && pare_dim_is_constant(b, NULL) &&
+        !__builtin_mul_overflow(a.private_number, b.private_number, &number) && number != INT64_MIN)
+        return pare_dim_of(number);
+
     struct polynomial x;
     struct polynomial y;
     struct polynomial product;

@@ -38,7 +38,8 @@ struct atom {
     pare_dim a, b;    /* the operands; for ATOM_AXIS, the value's id and the axis */
     uint64_t hash;
     struct range range;
-    int weight; /* how many atoms it takes to write this one out */
+    bool is_affected; /* the last update of ranges changed its own, or one within it */
+    int weight;       /* how many atoms it takes to write this one out */
     struct dim_pool *pool;
     struct lesson *lesson;
 };
@@ -54,6 +55,7 @@ struct pare_expression {
     struct pare_expression *next; /* the one that was interned after it */
     uint64_t hash;
     struct range range;
+    bool is_affected; /* as one of its atoms is */
     int depth;
     int weight;
     int count;

@@ -266,6 +266,30 @@ int dim_depth(pare_dim dim)
     return dim.private_expression ? dim.private_expression->depth : 0;
 }
 
+static bool is_affected(pare_dim dim)
+{
+    return dim.private_expression && dim.private_expression->is_affected;
+}
+
+static void update_atom(struct atom *atom)
+{
+    struct range old = atom->range;
+    atom->range = atom_range(atom);
+    atom->is_affected = atom->range.low != old.low || atom->range.high != old.high ||
+                        is_affected(atom->a) || is_affected(atom->b);
+}
+
+static bool has_affected_atom(const struct pare_expression *expression)
+{
+    for (int i = 0; i < expression->count; i++) {
+        for (int j = 0; j < expression->terms[i].degree; j++) {
+            if (expression->terms[i].atoms[j]->is_affected)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Each atom is interned as an expression of its own, after its operands and before any other
  * expression that holds it. So one pass from the oldest meets everything in a good order. */
 static void visit_expressions(struct dim_pool *pool, bool forgets)
@@ -275,8 +299,10 @@ static void visit_expressions(struct dim_pool *pool, bool forgets)
         if (atom && forgets)
             *atom->lesson = (struct lesson){0};
         if (atom)
-            atom->range = atom_range(atom);
-        update_range(next);
+            update_atom(atom);
+        next->is_affected = has_affected_atom(next);
+        if (next->is_affected)
+            update_range(next);
     }
 }
 

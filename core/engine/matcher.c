@@ -111,10 +111,15 @@ static const struct binding *bound_output(const pare_match *m, const struct stat
     return NULL;
 }
 
+static bool suits_patterns(const pare_node *node)
+{
+    return !pare_node_is_opaque(node) &&
+           (*node->opcode->domain || node->opcode->version >= FIRST_PATTERN_OPSET);
+}
+
 static bool can_match(const pare_node *node, const char *operators)
 {
-    return pare_node_is(node, operators) &&
-           (*node->opcode->domain || node->opcode->version >= FIRST_PATTERN_OPSET);
+    return node && opcode_is(node->opcode, operators) && suits_patterns(node);
 }
 
 static bool match_statement(struct search *search, size_t index, pare_node *node);
@@ -215,7 +220,8 @@ static void run_search(struct search *search, pare_match *m, const struct rule *
     search->reason = NULL;
 
     m->pattern = rule->pattern;
-    if (can_match(root, rule->operators))
+    /* A sweep brings only roots of the rule's operators. */
+    if (search->is_dry ? can_match(root, rule->operators) : suits_patterns(root))
         match_statement(search, statement_count(search) - 1, root);
     unbind_to(search, 0);
     m->pattern = NULL;

@@ -16,6 +16,7 @@ struct facts {
 struct pare_inference {
     struct inferrer *inferrer;
     pare_node *node;
+    bool reads_unproved; /* asked once, as a rule may require something of each input */
     struct facts *outputs;
     struct arena *arena;
 };

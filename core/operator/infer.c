@@ -160,6 +160,7 @@ void infer_node(struct inferrer *inferrer, pare_node *node)
         return;
     }
 
+    c.reads_unproved = reads_unproved(node);
     inferrer->open_inferences++;
     node->contradiction = NULL;
     node->calls_failure = false;

@@ -81,7 +81,7 @@ static bool can_learn(const pare_inference *c)
 {
     const struct inferrer *inferrer = c->inferrer;
     return c->node->graph == inferrer->model->graph && !c->node->draft && inferrer->distinct_dims &&
-           !inferrer->is_editing && !inferrer->is_supposing && !reads_unproved(c->node);
+           !inferrer->is_editing && !inferrer->is_supposing && !c->reads_unproved;
 }
 
 static void note_lesson(struct inferrer *inferrer, bool is_news)

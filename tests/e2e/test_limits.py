@@ -224,6 +224,9 @@ ENDLESS = {
     ).replace(f"v{MANY // 2} = Mul(x, ", f"v{MANY // 2} = Less(x, "),
     "many operands of Sum": lambda: wide("Sum"),
     "many operands of Concat": lambda: wide("Concat", integer("axis", 0)),
+    "many operands that must agree in size": lambda: repeated(
+        "v0 = Neg(x)", "{b} = Max(" + ", ".join(["{a}"] * 5 * MANY) + ")", 1, "float[N, 4] x"
+    ),
     "many outputs": many_outputs,
 }
 
