@@ -100,6 +100,9 @@ pare_status pare_walk_graph(pare_graph *graph, pare_walk_fn *visit, void *data)
         return PARE_OK;
 
     pare_status status = visit(graph, data);
+    if (!graph->may_have_subgraphs)
+        return status;
+
     for (pare_node *node = graph->first; node && status == PARE_OK; node = pare_next_node(node)) {
         for (size_t i = 0; i < node->subgraph_count && status == PARE_OK; i++)
             status = pare_walk_graph(pare_node_subgraph(node, i), visit, data);

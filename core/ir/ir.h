@@ -195,6 +195,10 @@ struct pare_graph {
     int depth;        /* greater than that of any graph that holds or calls this one */
     bool is_inferred; /* by the inference of its owner that is under way */
 
+    /* While these are false, a walk along the nodes would find none. */
+    bool may_have_stale_nodes;
+    bool may_have_subgraphs;
+
     pare_node *first;
     pare_node *last;
     size_t node_count;

@@ -108,7 +108,8 @@ static void leave_scope(struct naming *naming, pare_value *value)
 static void name_values(struct naming *naming, const pare_graph *graph)
 {
     for_each_value(naming, graph, enter_scope);
-    for (const pare_node *node = graph->first; node; node = node->next) {
+    for (const pare_node *node = graph->first; node && graph->may_have_subgraphs;
+         node = node->next) {
         for (size_t i = 0; i < node->subgraph_count; i++)
             name_values(naming, pare_node_subgraph(node, i));
     }

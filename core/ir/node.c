@@ -57,6 +57,7 @@ void node_set_attributes(pare_node *node, pare_attribute **attributes, size_t co
         for (size_t j = 0; attribute_holds_graphs(attribute) && j < attribute->count; j++) {
             attribute->graphs[j]->owner = node;
             node->subgraph_count++;
+            node->graph->may_have_subgraphs = true;
         }
     }
 }

@@ -37,6 +37,8 @@ void graph_insert(pare_graph *graph, pare_node *node, pare_node *next)
     else
         graph->last = node;
     graph->node_count++;
+    graph->may_have_stale_nodes |= node->is_stale;
+    graph->may_have_subgraphs |= node->subgraph_count > 0;
     number(node);
 }
 

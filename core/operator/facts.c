@@ -5,8 +5,10 @@
 
 void mark_stale(pare_node *node)
 {
-    for (; node; node = node->graph->owner)
+    for (; node; node = node->graph->owner) {
         node->is_stale = true;
+        node->graph->may_have_stale_nodes = true;
+    }
 }
 
 /* A dim that has no meaning at this depth is unknown. */

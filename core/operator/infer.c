@@ -17,6 +17,10 @@ enum {
 
 static void infer_nodes(struct inferrer *inferrer, pare_graph *graph, bool even_fresh_ones)
 {
+    if (!graph->may_have_stale_nodes && !even_fresh_ones)
+        return;
+
+    graph->may_have_stale_nodes = false;
     inferrer->inference_depth++;
     for (pare_node *node = graph->first; node; node = node->next) {
         if ((node->is_stale || even_fresh_ones) && !model_has_failed(inferrer->model))
