@@ -82,11 +82,22 @@ static pare_value *add_identity(pare_match *m, const pare_value *old, pare_value
     return node->outputs[0];
 }
 
+static pare_value *add_constant(pare_match *m, const pare_value *old, const pare_tensor *tensor)
+{
+    pare_value *value = draft_constant_node(m, old->graph, old->producer, tensor);
+    if (value)
+        place_draft(m, value->producer);
+    return value;
+}
+
 static void move_uses(pare_match *m, pare_value *old)
 {
     pare_value *replacement = old->successor;
     pare_value *output = replacement;
-    if (needs_identity(old, replacement))
+    if (old->output_uses > 0 && replacement->awaits_name &&
+        would_return_initializer(old, replacement))
+        output = add_constant(m, old, replacement->initializer);
+    else if (needs_identity(old, replacement))
         output = add_identity(m, old, replacement);
     if (!output)
         return;

@@ -15,7 +15,12 @@ const char *validate_changes(pare_match *m);
 
 /* output-name.c */
 
-/* Whether a graph output needs an Identity to keep its name when it is replaced. */
+/* The output of a drafted Constant node. */
+pare_value *draft_constant_node(pare_match *m, pare_graph *graph, pare_node *anchor,
+                                const pare_tensor *tensor);
+/* Whether the replacement makes an initializer of a subgraph's output that a node computes. */
+bool would_return_initializer(const pare_value *old, const pare_value *replacement);
+/* Whether a graph output needs an Identity or a Constant to keep its name when it is replaced. */
 bool needs_identity(const pare_value *old, const pare_value *replacement);
 /* Why a replaced output could not keep its name; or NULL. */
 const char *check_output_names(pare_match *m);

@@ -276,8 +276,8 @@ void pare_drop_output(pare_node *draft, size_t index)
         draft->output_count--;
 }
 
-static pare_value *draft_constant_node(pare_match *m, pare_graph *graph, pare_node *anchor,
-                                       const pare_tensor *tensor)
+pare_value *draft_constant_node(pare_match *m, pare_graph *graph, pare_node *anchor,
+                                const pare_tensor *tensor)
 {
     pare_node *node = draft_node(m, graph, anchor, draft_opcode(m, graph, "Constant"), 0, 1);
     pare_value *value = node ? draft_output(node, 0, "constant") : NULL;

@@ -3,13 +3,22 @@
 
 #include <string.h>
 
-/* The opsets from which there are more types, and from which Identity takes them. */
+/* The opsets from which there are more types, and from which an operator takes them. */
 enum {
+    CONSTANT_TAKES_INTEGERS = 9,
     FIRST_WITH_SEQUENCES = 11,
     IDENTITY_TAKES_SEQUENCES = 14,
     IDENTITY_TAKES_OPTIONALS = 16,
     FIRST_WITH_PACKED_ELEMENTS = 21 /* for which ONNX Runtime has no Identity */
 };
+
+/* MNN 3.6 crashes on a subgraph that returns an initializer, so there a node stays a node. */
+bool would_return_initializer(const pare_value *old, const pare_value *replacement)
+{
+    return old->graph->owner && old->producer && replacement->initializer &&
+           !replacement->is_input && pare_graph_opset(old->graph, "") >= CONSTANT_TAKES_INTEGERS &&
+           pare_dtype_is_ordinary(pare_tensor_dtype(replacement->initializer));
+}
 
 bool needs_identity(const pare_value *old, const pare_value *replacement)
 {
@@ -17,7 +26,8 @@ bool needs_identity(const pare_value *old, const pare_value *replacement)
         return false;
 
     bool is_sparse = replacement->is_initializer && !replacement->initializer;
-    if (replacement->graph != old->graph || replacement->output_uses > 0 || is_sparse)
+    if (replacement->graph != old->graph || replacement->output_uses > 0 || is_sparse ||
+        would_return_initializer(old, replacement))
         return true;
     return value_is_fed(replacement) && strcmp(replacement->name, old->name) != 0;
 }
