@@ -98,6 +98,8 @@ static pare_status fuse_at(pare_match *m, struct equalities *equalities)
         return pare_reject(m, "the scores must have a rank of 3 or 4");
     if (!isnormal((float)block.scale) || (block.cap != 0 && !isnormal((float)block.cap)))
         return pare_reject(m, "the scale does not fit a float");
+    if (block.cap != 0 && block.bias_count > 0)
+        return pare_reject(m, "runtimes differ on whether the cap or the mask comes first");
     if (!pare_can_emit(m, "Attention", pare_value_dtype(block.scores)))
         return pare_reject(m, "runtimes have no Attention for the type of the queries");
 

@@ -72,6 +72,13 @@ static pare_value *draft_in_order(pare_match *m, pare_value *value, const struct
                         pare_value_rank(value) - 1);
 }
 
+/* The schema lets the projection's bias be left out, but ONNX Runtime 1.24 then crashes. */
+static pare_value *draft_zeros(pare_match *m, pare_dtype dtype, int64_t count)
+{
+    void *zeros = NULL;
+    return pare_new_constant(m, pare_tensor_new(m, dtype, 1, &count, &zeros));
+}
+
 static pare_value *draft_attention(const struct extent *extent, const struct layer *layer,
                                    const struct heads parts[PARTS])
 {
@@ -83,10 +90,11 @@ static pare_value *draft_attention(const struct extent *extent, const struct lay
         inputs[0] = draft_binary(m, "Expand", inputs[0], draft_concat(m, sizes, 2, 0));
     }
     inputs[1] = draft_in_order(m, pare_node_input(layer->node, 1), parts);
-    inputs[2] = draft_in_order(m, layer->bias, parts);
+    inputs[2] = layer->bias ? draft_in_order(m, layer->bias, parts)
+                            : draft_zeros(m, pare_value_dtype(inputs[1]), parts[0].width);
     pare_value *bias = draft_bias(extent, false);
 
-    pare_node *node = pare_new_node(m, FUSED, inputs, layer->bias ? 3 : 2, 1);
+    pare_node *node = pare_new_node(m, FUSED, inputs, PARTS, 1);
     if (bias)
         pare_set_input(node, BIAS_INPUT, bias);
     pare_set_int(node, "num_heads", parts[0].count);

@@ -18,7 +18,9 @@ static bool read_factor(const pare_value *result, struct score_step *step)
         return true;
     }
     step->kind = STEP_FACTOR;
-    return pare_value_rank(step->operand) == 0 || pare_dim_is(pare_value_dim(step->operand, -1), 1);
+    int rank = pare_value_rank(step->operand);
+    return rank <= pare_value_rank(step->scores) &&
+           (rank == 0 || pare_dim_is(pare_value_dim(step->operand, -1), 1));
 }
 
 static bool read_mask(size_t input, struct score_step *step)
