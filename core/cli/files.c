@@ -1,5 +1,6 @@
 #include "cli/files.h"
 
+#include "cli/show.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -79,9 +80,9 @@ enum exit_status files_save(const struct files *files, pare_job *job, pare_model
             sigaction(signals[i], &interrupt, NULL);
     }
     pare_error *error = NULL;
-    enum exit_status status = EXIT_DONE;
-    if (pare_job_save(job, model, files->output, files->stream, &error) != PARE_OK)
-        status = print_failure(error);
+    pare_status saved = pare_job_save(job, model, files->output, files->stream, &error);
+    clear_progress();
+    enum exit_status status = saved == PARE_OK ? EXIT_DONE : print_failure(error);
     for (size_t i = 0; i < SIGNAL_COUNT; i++)
         sigaction(signals[i], &previous[i], NULL);
     if (interruption)

@@ -1,14 +1,18 @@
 /* The engine's lifetime, and its stages. */
 #include "engine/engine.h"
 
+#include "engine/progress.h"
 #include "engine/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_ROUNDS = 100,
-    /* A stage may make this many rewrites, and this many more for each value that it found. */
+    /* Most stages settle within these rounds, which are not worth judging. */
+    FIRST_ROUNDS = 8,
+    MOST_STALLED_ROUNDS = 100,
+    /* A stage may make this many rewrites, and this many more for each value, since the model
+     * last shrank. */
     FREE_REWRITES = 100000,
     REWRITES_PER_VALUE = 20
 };
@@ -153,6 +157,43 @@ static pare_status refuse_unsettled(struct engine *engine, const char *stage,
                       names);
 }
 
+static void allow_rewrites(struct engine *engine, size_t value_count)
+{
+    engine->sweeper.rewrite_limit =
+        engine->ledger.rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * value_count;
+}
+
+/* False if the rounds never settle. `before` gets each pass's count from before the last one. */
+static bool run_rounds(struct engine *engine, pare_registry *const *passes, size_t count,
+                       bool repeat, size_t *before)
+{
+    struct ledger *ledger = &engine->ledger;
+    size_t value_count = engine->model->value_count;
+    allow_rewrites(engine, value_count);
+
+    struct progress progress = PROGRESS_INIT;
+    size_t stalled_rounds = 0;
+    for (size_t round = 1;
+         stalled_rounds < MOST_STALLED_ROUNDS && !sweep_must_stop(&engine->sweeper); round++) {
+        size_t rewrites = ledger->rewrite_count;
+        memcpy(before, ledger->fired, ledger->settings.pass_count * sizeof *before);
+        run_round(engine, passes, count);
+        if (!repeat || ledger->rewrite_count == rewrites)
+            break;
+
+        bool is_at_limit = ledger->rewrite_count >= engine->sweeper.rewrite_limit;
+        if (round < FIRST_ROUNDS && !is_at_limit)
+            continue;
+        enum advance advance = progress_judge(&progress, engine->model);
+        stalled_rounds += advance == STALLED;
+        if (advance == SHRUNK)
+            allow_rewrites(engine, value_count);
+    }
+    progress_free(&progress);
+    return stalled_rounds < MOST_STALLED_ROUNDS &&
+           ledger->rewrite_count < engine->sweeper.rewrite_limit;
+}
+
 pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
                              size_t count, bool repeat)
 {
@@ -181,19 +222,7 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
             check_spelling(&engine->sweeper.match, passes[i]);
     }
 
-    engine->sweeper.rewrite_limit =
-        engine->ledger.rewrite_count + FREE_REWRITES + REWRITES_PER_VALUE * model->value_count;
-    for (size_t round = 1; !sweep_must_stop(&engine->sweeper); round++) {
-        size_t rewrites = engine->ledger.rewrite_count;
-        memcpy(before, engine->ledger.fired, engine->ledger.settings.pass_count * sizeof *before);
-        run_round(engine, passes, count);
-
-        bool goes_on = repeat && engine->ledger.rewrite_count > rewrites;
-        if (engine->ledger.rewrite_count >= engine->sweeper.rewrite_limit ||
-            (goes_on && round == MOST_ROUNDS))
-            return refuse_unsettled(engine, name, passes, count, before);
-        if (!goes_on)
-            break;
-    }
+    if (!run_rounds(engine, passes, count, repeat, before))
+        return refuse_unsettled(engine, name, passes, count, before);
     return model_status(model, NULL);
 }

@@ -1,7 +1,8 @@
 #include "engine/sweep.h"
 
 enum {
-    /* Rules are tried at once on what a rule has made, but only so many times in a row. */
+    /* Rules are tried at once on what a rule has made, but only so many times in a row that
+     * leave no fewer nodes. */
     MOST_GENERATIONS = 8,
     VISITS_PER_PROGRESS = 4096
 };
@@ -96,9 +97,17 @@ static pare_node *node_after_rewrite(const struct sweeper *sweeper, pare_node *r
     return start;
 }
 
+/* Gives the nodes that rewrites have just made, from this one on, all their tries again. */
+static void renew_generations(pare_node *node)
+{
+    for (; node && node->generation > 0; node = node->next)
+        node->generation = 1;
+}
+
 static void sweep_graph(struct sweeper *sweeper, pare_graph *graph)
 {
     pare_node *node = graph->first;
+    size_t fewest_nodes = graph->node_count;
     while (node && !sweep_must_stop(sweeper)) {
         if (++sweeper->visit_count % VISITS_PER_PROGRESS == 0)
             ledger_tell(sweeper->match.ledger, EVENT_PROGRESS, NULL, NULL);
@@ -108,6 +117,10 @@ static void sweep_graph(struct sweeper *sweeper, pare_graph *graph)
 
         if (node->generation <= MOST_GENERATIONS && try_rules(sweeper, node)) {
             node = node_after_rewrite(sweeper, node);
+            if (graph->node_count < fewest_nodes) {
+                fewest_nodes = graph->node_count;
+                renew_generations(node);
+            }
             continue;
         }
 

@@ -1,7 +1,7 @@
 #include "io/output.h"
 
 #include "base/system.h"
-#include "ir/ir.h"
+#include "io/source.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -40,15 +40,25 @@ static bool goes_on(struct output *output)
     return !output->failure;
 }
 
+static void count_written(const struct output *output, size_t size)
+{
+    struct save_watcher *watcher = &output->model->source->watcher;
+    watcher->written += size;
+    if (watcher->hear && watcher->written <= watcher->total)
+        watcher->hear(watcher->written, watcher->total, watcher->data);
+}
+
 static void write_fully(struct output *output, const uint8_t *bytes, size_t size)
 {
     for (size_t done = 0; done < size && goes_on(output);) {
         size_t length = smaller_size(size - done, MAX_CALL_BYTES);
         ssize_t written = write(output->descriptor, bytes + done, length);
-        if (written > 0)
+        if (written > 0) {
             done += (size_t)written;
-        else if (written == 0 || errno != EINTR)
+            count_written(output, (size_t)written);
+        } else if (written == 0 || errno != EINTR) {
             output->failure = written == 0 ? ENOSPC : errno;
+        }
     }
 }
 
@@ -92,6 +102,7 @@ static void copy_range(struct output *output, struct span *span)
             advance(span, copied);
         else
             output->can_copy_range = false;
+        count_written(output, copied);
     }
     input_hand_back(span->input, descriptor);
 }

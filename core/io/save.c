@@ -249,10 +249,13 @@ static bool write_files(struct saving *saving)
         saving->has_data ? arena_text(&saving->model->arena, saving->data.path) : NULL;
     if (saving->has_data && !data)
         return succeeds(saving, ENOMEM);
+
+    struct source *source = saving->model->source;
+    source->watcher.written = 0;
+    source->watcher.total = size;
     if (!(data ? write_with_data(saving) : write_alone(saving)))
         return false;
 
-    struct source *source = saving->model->source;
     source->saved_size = size;
     source->saved_data = data;
     source->has_replaced_data = data && saving->data.exists;

@@ -229,9 +229,30 @@ static bool has_right_type(const ProtobufCFieldDescriptor *known, ProtobufCWireT
     }
 }
 
+/* Writers give each number of a list a field of its own, and protobuf-c would spend 32 bytes on
+ * each. So this packs all those that follow each other, and moves the end of `field` past them. */
+static bool pack_numbers(struct scan *scan, struct wire_field *field, uint64_t end)
+{
+    if (!open_field(scan, field->number))
+        return false;
+    size_t value_start = scan->skeleton.size;
+    for (struct wire_field next = *field;
+         next.number == field->number && next.type == field->type;) {
+        if (!append_from_file(scan, &scan->skeleton, next.value_start, next.end))
+            return false;
+        field->end = next.end;
+        if (next.end == end)
+            break;
+        if (!wire_next(&scan->wire, next.end, end, &next))
+            return false;
+    }
+    close_field(scan, value_start);
+    return true;
+}
+
 /* `seen` has a bit for each field that held a message. */
 static bool scan_field(struct scan *scan, const ProtobufCMessageDescriptor *descriptor,
-                       const struct wire_field *field, uint64_t *seen)
+                       struct wire_field *field, uint64_t end, uint64_t *seen)
 {
     if (is_payload(descriptor, field->number))
         return scan_payload(scan, field);
@@ -240,6 +261,9 @@ static bool scan_field(struct scan *scan, const ProtobufCMessageDescriptor *desc
         protobuf_c_message_descriptor_get_field(descriptor, field->number);
     if (known && !has_right_type(known, field->type))
         return wire_refuse(&scan->wire, field->start);
+    if (known && known->label == PROTOBUF_C_LABEL_REPEATED &&
+        field->type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+        return pack_numbers(scan, field, end);
     if (!known || known->type != PROTOBUF_C_TYPE_MESSAGE)
         return copy_field(scan, field, known && known->type == PROTOBUF_C_TYPE_STRING);
 
@@ -261,7 +285,7 @@ static bool scan_message(struct scan *scan, const ProtobufCMessageDescriptor *de
     while (start < end) {
         struct wire_field field;
         if (!wire_next(&scan->wire, start, end, &field) ||
-            !scan_field(scan, descriptor, &field, &seen))
+            !scan_field(scan, descriptor, &field, end, &seen))
             return false;
         start = field.end;
     }

@@ -18,6 +18,14 @@ enum { DATA_LOCATION_EXTERNAL = 1 };
 /* The doc string of a function that `as-function` made. It may have more text after this. */
 #define SEALED_MARK "Sealed by onnxpare."
 
+/* Hears now and then how many of its bytes a save has written. */
+struct save_watcher {
+    void (*hear)(uint64_t written, uint64_t total, void *data); /* or NULL */
+    void *data;
+    uint64_t written;
+    uint64_t total;
+};
+
 struct source {
     struct input file;
     struct stat entry;           /* of the path itself, which may be a symbolic link */
@@ -30,6 +38,7 @@ struct source {
     uint64_t saved_size;
     const char *saved_data; /* the path of the data file that the last save wrote, or NULL */
     bool has_replaced_data;
+    struct save_watcher watcher;
 };
 
 struct data_file {

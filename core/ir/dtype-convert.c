@@ -12,7 +12,8 @@
 #error "tensors are used as ONNX stores them, which needs a little-endian processor"
 #endif
 
-enum { BLOCK = 256 };
+/* Compilers turn a loop over a multiple of LANES into vector instructions. */
+enum { LANES = 8, BLOCK = 256 };
 
 static bool is_half(pare_dtype dtype)
 {
@@ -74,6 +75,47 @@ static float float_rounded_to_odd(double number)
     return nextafterf(nearest, nearest < number ? INFINITY : -INFINITY);
 }
 
+/* The same without a branch, but only as far as floats are normal, which is enough for float16. */
+static float normal_rounded_to_odd(double number)
+{
+    const uint64_t excess = (UINT64_C(1) << 29) - 1; /* the low bits that a float lacks */
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    bits = (bits | ((bits & excess) + excess)) & ~excess;
+    memcpy(&number, &bits, sizeof number);
+    return (float)number;
+}
+
+static void widen_floats(const float *restrict floats, double *restrict numbers, size_t count)
+{
+    size_t grouped = count - count % LANES;
+    for (size_t i = 0; i < grouped; i++)
+        numbers[i] = floats[i];
+    for (size_t i = grouped; i < count; i++)
+        numbers[i] = floats[i];
+}
+
+static void narrow_numbers(const double *restrict numbers, float *restrict floats, size_t count)
+{
+    size_t grouped = count - count % LANES;
+    for (size_t i = 0; i < grouped; i++)
+        floats[i] = (float)numbers[i];
+    for (size_t i = grouped; i < count; i++)
+        floats[i] = (float)numbers[i];
+}
+
+static void narrow_to_halves(const double *numbers, pare_dtype to, void *target, size_t count)
+{
+    float floats[BLOCK];
+    size_t grouped = to == PARE_FLOAT16 ? count : 0;
+    grouped -= grouped % LANES;
+    for (size_t i = 0; i < grouped; i++)
+        floats[i] = normal_rounded_to_odd(numbers[i]);
+    for (size_t i = grouped; i < count; i++)
+        floats[i] = float_rounded_to_odd(numbers[i]);
+    halves_from_floats(to, floats, target, count);
+}
+
 static double integer_as_double(uint64_t number, bool is_signed, bool rounds_again)
 {
     const uint64_t excess = 0x7FF; /* the low bits for which a double may have no room */
@@ -90,13 +132,11 @@ static void load_numbers(pare_dtype from, const void *source, pare_dtype to, dou
     if (from == PARE_DOUBLE) {
         memcpy(numbers, source, count * sizeof *numbers);
     } else if (from == PARE_FLOAT) {
-        for (size_t i = 0; i < count; i++)
-            numbers[i] = ((const float *)source)[i];
+        widen_floats(source, numbers, count);
     } else if (is_half(from)) {
         float floats[BLOCK];
         halves_to_floats(from, source, floats, count);
-        for (size_t i = 0; i < count; i++)
-            numbers[i] = floats[i];
+        widen_floats(floats, numbers, count);
     } else {
         for (size_t i = 0; i < count; i++)
             numbers[i] = integer_as_double(load_integer(from, source, i), from != PARE_UINT64,
@@ -123,13 +163,9 @@ static bool store_numbers(const double *numbers, pare_dtype to, void *target, si
     if (to == PARE_DOUBLE) {
         memcpy(target, numbers, count * sizeof *numbers);
     } else if (to == PARE_FLOAT) {
-        for (size_t i = 0; i < count; i++)
-            ((float *)target)[i] = (float)numbers[i];
+        narrow_numbers(numbers, target, count);
     } else if (is_half(to)) {
-        float floats[BLOCK];
-        for (size_t i = 0; i < count; i++)
-            floats[i] = float_rounded_to_odd(numbers[i]);
-        halves_from_floats(to, floats, target, count);
+        narrow_to_halves(numbers, to, target, count);
     } else if (to == PARE_BOOL) {
         for (size_t i = 0; i < count; i++)
             ((uint8_t *)target)[i] = numbers[i] != 0;

@@ -84,13 +84,33 @@ static float widen_bfloat16(uint16_t half)
 static uint16_t narrow_bfloat16(float number)
 {
     uint32_t bits = bits_of(number);
-    if ((bits & FLOAT_MAGNITUDE) > FLOAT_INFINITY)
-        return (uint16_t)((bits | FLOAT_QUIET) >> 16);
-    return (uint16_t)shift_rounding(bits, 16);
+    bool is_nan = (bits & FLOAT_MAGNITUDE) > FLOAT_INFINITY;
+    return (uint16_t)(is_nan ? (bits | FLOAT_QUIET) >> 16 : shift_rounding(bits, 16));
+}
+
+/* These convert whole groups of eight elements, and return how many elements that is. A compiler
+ * turns such loops into vector instructions. */
+
+static size_t widen_bfloat16_groups(const uint16_t *restrict halves, float *restrict floats,
+                                    size_t count)
+{
+    size_t grouped = count - count % 8;
+    for (size_t i = 0; i < grouped; i++)
+        floats[i] = widen_bfloat16(halves[i]);
+    return grouped;
+}
+
+static size_t narrow_bfloat16_groups(const float *restrict floats, uint16_t *restrict halves,
+                                     size_t count)
+{
+    size_t grouped = count - count % 8;
+    for (size_t i = 0; i < grouped; i++)
+        halves[i] = narrow_bfloat16(floats[i]);
+    return grouped;
 }
 
 #ifdef __x86_64__
-/* These convert whole groups of eight float16 elements, and return how many elements that is. */
+/* The same for float16. */
 
 __attribute__((target("f16c"))) static size_t widen_groups(const uint16_t *halves, float *floats,
                                                            size_t count)
@@ -124,7 +144,7 @@ static bool has_f16c(void)
 void halves_to_floats(pare_dtype dtype, const void *halves, float *floats, size_t count)
 {
     const uint16_t *source = halves;
-    size_t i = 0;
+    size_t i = dtype == PARE_BFLOAT16 ? widen_bfloat16_groups(source, floats, count) : 0;
 #ifdef __x86_64__
     if (dtype == PARE_FLOAT16 && has_f16c())
         i = widen_groups(source, floats, count);
@@ -136,7 +156,7 @@ void halves_to_floats(pare_dtype dtype, const void *halves, float *floats, size_
 void halves_from_floats(pare_dtype dtype, const float *floats, void *halves, size_t count)
 {
     uint16_t *target = halves;
-    size_t i = 0;
+    size_t i = dtype == PARE_BFLOAT16 ? narrow_bfloat16_groups(floats, target, count) : 0;
 #ifdef __x86_64__
     if (dtype == PARE_FLOAT16 && has_f16c())
         i = narrow_groups(floats, target, count);

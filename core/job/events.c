@@ -1,6 +1,8 @@
 /* Turning what happens during a run into lines for the listener and the report. */
 #include "job/job.h"
 
+#include "io/source.h"
+
 #include <time.h>
 
 /* In seconds. A run that ends before the delay tells of no progress. */
@@ -53,14 +55,35 @@ void pare_job_tell(pare_job *job, pare_event event, const char *text)
     job_tell(job, event, NULL, "%s", text);
 }
 
-static void tell_progress(pare_job *job, const char *stage)
+static bool is_progress_due(pare_job *job)
 {
     double seconds = job_seconds(job);
     if (seconds < progress_delay || seconds < job->progress_time + progress_interval)
-        return;
+        return false;
     job->progress_time = seconds;
-    job_tell(job, PARE_EVENT_PROGRESS, NULL, "%s: %zu rewrites, %.1f s", stage,
-             pare_run_rewrite_count(job->run), seconds);
+    return true;
+}
+
+static void tell_progress(pare_job *job, const char *stage)
+{
+    if (is_progress_due(job))
+        job_tell(job, PARE_EVENT_PROGRESS, NULL, "%s: %zu rewrites, %.1f s", stage,
+                 pare_run_rewrite_count(job->run), job->progress_time);
+}
+
+static void hear_of_save(uint64_t written, uint64_t total, void *data)
+{
+    pare_job *job = data;
+    if (is_progress_due(job))
+        job_tell(job, PARE_EVENT_PROGRESS, NULL, "saving: %.0f of %.0f MB, %.1f s",
+                 (double)written / 1e6, (double)total / 1e6, job->progress_time);
+}
+
+void job_watch_saves(pare_job *job, pare_model *model)
+{
+    bool is_wanted = job && (job->events & PARE_EVENT_PROGRESS);
+    model->source->watcher =
+        (struct save_watcher){.hear = is_wanted ? hear_of_save : NULL, .data = job};
 }
 
 static void hear(pare_event event, const pare_pass *pass, const char *text, void *data)

@@ -152,8 +152,10 @@ pare_status pare_job_save(pare_job *job, pare_model *model, const char *path, in
         return error_no_memory(error);
 
     unsigned mode = job->last[FLAG_SAVE_AS_EXTERNAL_DATA] ? PARE_SAVE_EXTERNAL_DATA : 0;
+    job_watch_saves(job, model);
     pare_status status = descriptor < 0 ? pare_model_save(model, path, mode, error)
                                         : pare_model_save_stream(model, descriptor, error);
+    job_watch_saves(NULL, model);
     if (status != PARE_OK)
         return status;
 

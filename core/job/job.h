@@ -42,6 +42,8 @@ struct pare_job {
 
 /* Starts the clock, and has the job hear of what its run does. */
 void job_listen_to_run(pare_job *job);
+/* Has the job tell how far the model's saves have come; NULL ends that. */
+void job_watch_saves(pare_job *job, pare_model *model);
 double job_seconds(const pare_job *job);
 /* What messages call the model. */
 const char *job_model_name(const pare_job *job);

@@ -18,6 +18,14 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
     /* Evaluators need the types of the outputs, which a draft does not have yet. */
     if (node->draft && !m->is_folding)
         infer_node(m->inferrer, (pare_node *)node);
+
+    const pare_tensor *known = recent_folds_find(&m->recent_folds, node);
+    if (known && pare_tensor_bytes(known) <= budget) {
+        tensor_retain(known);
+        results[0] = match_hold_tensor(m, known);
+        return results[0] ? PARE_OK : PARE_FAILED;
+    }
+
     for (size_t i = 0; i < node->output_count; i++)
         results[i] = NULL;
     pare_status status =
@@ -28,6 +36,8 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
         if (node->outputs[i] && !results[i])
             status = pare_reject(m, "the output \"%s\" cannot be computed", node->outputs[i]->name);
     }
+    if (status == PARE_OK && node->output_count == 1)
+        recent_folds_add(&m->recent_folds, node, results[0]);
     return status;
 }
 

@@ -62,6 +62,7 @@ void match_free(pare_match *m)
     arena_free(&m->scratch);
     arena_free(&m->pending);
     last_bits_free(&m->last_bits);
+    recent_folds_free(&m->recent_folds);
 }
 
 const pare_tensor *match_hold_tensor(pare_match *m, const pare_tensor *tensor)

@@ -6,6 +6,7 @@
 #include "operator/last-bit.h"
 #include "pattern/pattern.h"
 #include "rewrite/ledger.h"
+#include "rewrite/recent-folds.h"
 
 /* What a node has until a commit puts it in its graph. Its inputs are set, but not linked. */
 struct draft {
@@ -96,6 +97,7 @@ struct pare_match {
     struct changes changes;
     pare_node *first_new_node; /* that the last commit put before the root */
     struct last_bits last_bits;
+    struct recent_folds recent_folds;
 };
 
 /* transaction.c */

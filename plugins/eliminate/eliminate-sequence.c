@@ -1,4 +1,5 @@
 /* SequenceAt(SequenceConstruct(a, b), 1)      -> b
+ * SequenceAt(SequenceInsert(s, b), -1)        -> b
  * SequenceLength(SequenceConstruct(a, b))     -> 2
  * ConcatFromSequence(SequenceConstruct(a, b)) -> Concat(a, b)
  * SequenceInsert(SequenceConstruct(a), b)     -> SequenceConstruct(a, b)
@@ -7,20 +8,46 @@
  */
 #include "support/graph/value-list.h"
 
+enum {
+    MAX_LOOK_BACK = 64,
+    /* A sequence that is read after each append would be written out anew each time. */
+    MAX_GROWING_LENGTH = 256
+};
+
+static bool appends(const pare_node *node)
+{
+    return pare_node_is(node, "SequenceInsert") && pare_node_input(node, 1) &&
+           !pare_operand_value(node, "position");
+}
+
+static bool is_appended_to(const pare_value *sequence)
+{
+    for (const pare_use *use = pare_first_use(sequence); use; use = pare_next_use(use)) {
+        if (appends(pare_use_node(use)))
+            return true;
+    }
+    return false;
+}
+
 static pare_status pick_element(pare_match *m, void *data)
 {
     (void)data;
-    const pare_node *construct = pare_value_producer(pare_node_input(pare_root(m), 0));
-    if (!pare_node_is(construct, "SequenceConstruct"))
-        return pare_reject(m, "the sequence must come from a SequenceConstruct");
-
     int64_t position = 0;
     if (pare_operand_ints(pare_root(m), "position", &position, 1) != 1)
         return pare_reject(m, "the position must be constant");
 
+    const pare_node *maker = pare_value_producer(pare_node_input(pare_root(m), 0));
+    for (; position < 0 && position >= -MAX_LOOK_BACK && appends(maker); position++) {
+        if (position == -1)
+            return pare_commit_as(m, pare_node_input(maker, 1));
+        maker = pare_value_producer(pare_node_input(maker, 0));
+    }
+    if (!pare_node_is(maker, "SequenceConstruct"))
+        return pare_reject(m, "the sequence must come from a SequenceConstruct");
+
     if (position < 0)
-        position += (int64_t)pare_node_input_count(construct);
-    pare_value *element = position < 0 ? NULL : pare_node_input(construct, (size_t)position);
+        position += (int64_t)pare_node_input_count(maker);
+    pare_value *element = position < 0 ? NULL : pare_node_input(maker, (size_t)position);
     if (!element)
         return pare_reject(m, "the position is outside the sequence");
     return pare_commit_as(m, element);
@@ -33,10 +60,12 @@ static pare_status count_elements(pare_match *m, void *data)
     return pare_commit_as(m, pare_new_scalar(m, PARE_INT64, (double)count));
 }
 
-static bool appends(const pare_node *node)
+static bool is_long(const pare_node *maker)
 {
-    return pare_node_is(node, "SequenceInsert") && pare_node_input(node, 1) &&
-           !pare_operand_value(node, "position");
+    size_t length = 0;
+    for (; appends(maker) && length <= MAX_GROWING_LENGTH; length++)
+        maker = pare_value_producer(pare_node_input(maker, 0));
+    return length + pare_node_input_count(maker) > MAX_GROWING_LENGTH;
 }
 
 /* A run of appends is taken at its last one, in one step. */
@@ -48,6 +77,10 @@ static pare_status merge_appends(pare_match *m, void *data)
         return pare_reject(m, "the element must go to the end");
     if (appends(pare_only_user(pare_node_output(node, 0))))
         return pare_reject(m, "the next SequenceInsert takes this one in");
+
+    /* No case: this only bounds the work. */
+    if (is_long(node) && is_appended_to(pare_node_output(node, 0)))
+        return pare_reject(m, "the sequence is long, and grows further");
 
     struct value_list appended = {0};
     while (appends(node)) {

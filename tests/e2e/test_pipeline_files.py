@@ -287,6 +287,15 @@ def test_a_rule_that_never_settles_is_stopped_and_named(write, source, target):
     assert not target.exists()
 
 
+def test_a_rule_that_makes_slow_progress_is_not_stopped(write, optimize):
+    """The Neg moves up by a few nodes in each round."""
+    steps = " ".join(f"v{i + 1} = Sin(v{i})" for i in range(1200))
+    chain = f"g (float[2] v0) => (float[2] y) {{ {steps} y = Neg(v1200) }}"
+    path = write(rule(["y = Neg(Sin(x))"], ["y = Sin(Neg(x))"]))
+    nodes = optimize(chain, "--pipeline", path).graph.node
+    assert [node.op_type for node in nodes] == ["Neg"] + 1200 * ["Sin"]
+
+
 def test_stages_run_in_their_order(write, optimize):
     text = rule(["y = Sigmoid(x)"], ["y = Identity(Tanh(x))"])
     for place, identities in [("before", 1), ("after", 0)]:

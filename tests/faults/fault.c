@@ -24,6 +24,8 @@ EXPORTED __attribute__((weak)) void *__interceptor_malloc(size_t size);
 EXPORTED __attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
 EXPORTED __attribute__((weak)) void *__interceptor_realloc(void *memory, size_t size);
 
+enum { LARGE_WRITE = 1 << 20 };
+
 static atomic_uint armed_kinds;
 static atomic_long calls_left;
 static void (*disturb)(void);
@@ -85,6 +87,17 @@ EXPORTED ssize_t write(int descriptor, const void *bytes, size_t size)
 {
     struct iovec part = {(void *)bytes, size > BUFSIZ ? size / 2 : size};
     return fails(CALL_WRITE, ENOSPC) ? -1 : writev(descriptor, &part, 1);
+}
+
+EXPORTED ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset)
+{
+    struct iovec part = {(void *)bytes, size > LARGE_WRITE ? size / 2 : size};
+    return fails(CALL_WRITE, ENOSPC) ? -1 : pwritev(descriptor, &part, 1, offset);
+}
+
+EXPORTED int mkostemp(char *name, int flags)
+{
+    return fails(CALL_OTHER, ENOSPC) ? -1 : mkostemps(name, 0, flags);
 }
 
 EXPORTED ssize_t copy_file_range(int source, off64_t *source_offset, int target,

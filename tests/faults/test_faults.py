@@ -4,6 +4,8 @@ inject.c does the work. Only under AddressSanitizer does each allocation in an a
 """
 
 import os
+import resource
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +16,8 @@ import pytest
 from onnx import numpy_helper
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench"))
+import heavy_models
 import judge
 import models
 
@@ -83,6 +87,38 @@ def folder(tmp_path):
 def test_each_call_on_a_file_may_fail(fault, source, target, folder):
     target = source if target == "the input" else target
     assert run("inject", fault, 1, "default", source, target, folder=folder) > 0
+
+
+def chain_past_the_budget(b):
+    """A lazy tensor this deep is computed at once, and is too large to stay in memory."""
+    weight = b.large(1, 4_300_000)
+    for _ in range(12):
+        weight = b("Concat", weight, b.small(1, 1), axis=1)
+    return b("Add", b.input([1]), weight)
+
+
+@pytest.mark.parametrize(("fault", "stride"), [("read", 53), ("disk", 89), ("memory", 307)])
+def test_calls_on_the_scratch_file_may_fail(fault, stride, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    source = heavy_models.write(tmp_path, chain_past_the_budget)
+    assert run("inject", fault, stride, "default", source, "out.onnx", folder=tmp_path) > 0
+
+
+def test_a_full_disk_under_the_tiles_is_named_and_a_missing_folder_does_no_harm(tmp_path):
+    source = heavy_models.write(tmp_path, heavy_models.lm_head, words=8200)
+
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20 << 20, 20 << 20))
+
+    def written(folder, **options):
+        done = judge.run(source, tmp_path / "out.onnx", env={"TMPDIR": str(folder)}, **options)
+        return done.stderr if done.returncode else (tmp_path / "out.onnx.data").read_bytes()
+
+    message = written(tmp_path, status=1, preexec_fn=limit_files)
+    assert f"cannot write the scratch file in {tmp_path}: File too large" in message
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model.onnx", "weights.bin"]
+    assert written(tmp_path / "missing") == written(tmp_path)
 
 
 def test_a_file_system_may_lack_fsync_links_and_locks(folder):

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LARGE_BUFFER = 256 << 10 };
+enum { LARGE_BUFFER = 64 << 10 };
 
 void buffer_open(struct buffer *buffer, size_t wanted)
 {

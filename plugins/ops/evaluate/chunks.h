@@ -8,8 +8,8 @@
 
 enum { SMALL_BUFFER = 512 };
 
-/* Large reads matter to a lazy Transpose, which visits all of its source for each. They only
- * buy speed, so a buffer that gets no memory stays small. */
+/* A large buffer saves reads, and still fits the processor's cache. It only buys speed, so a buffer
+ * that gets no memory stays small. */
 struct buffer {
     number *numbers;
     size_t capacity; /* a multiple of SMALL_BUFFER */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MAX_EAGER_ELEMENTS = 256 << 10 };
+
 static const char undefined_result[] = "the result is not defined for some of these elements";
 
 void *refuse(struct evaluation *e, const char *reason)
@@ -221,9 +223,13 @@ static bool is_defined(const struct evaluation *e, const pare_tensor *const *sou
     return defined;
 }
 
-/* In a chain of lazy tensors with two large sources each, the work would double at each link. */
+/* In a chain of lazy tensors with two large sources each, the work would double at each link.
+ * The core bounds that, but a result of moderate size is better computed once. */
 static bool can_be_lazy(const struct evaluation *e)
 {
+    if (e->count > MAX_EAGER_ELEMENTS)
+        return true;
+
     size_t large = 0;
     for (size_t i = 0; i < pare_node_input_count(e->node); i++)
         large += pare_tensor_count(input_tensor(e, i)) > e->count / 16;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { LANES = 8 };
+
 pare_dtype wide_dtype(pare_dtype dtype)
 {
     if (pare_dtype_is_float(dtype))
@@ -123,10 +125,38 @@ static bool combine_integers(enum operation operation, pare_dtype dtype, pare_dt
     }
 }
 
+/* The arithmetic of whole weights, in loops over a multiple of LANES, which compilers turn into
+ * vector instructions. Returns how many elements it has done. */
+static size_t combine_groups(enum operation operation, double *restrict a, const double *restrict b,
+                             size_t count)
+{
+    size_t grouped = count - count % LANES;
+    switch (operation) {
+    case ADD:
+        for (size_t i = 0; i < grouped; i++)
+            a[i] += b[i];
+        return grouped;
+    case SUBTRACT:
+        for (size_t i = 0; i < grouped; i++)
+            a[i] -= b[i];
+        return grouped;
+    case MULTIPLY:
+        for (size_t i = 0; i < grouped; i++)
+            a[i] *= b[i];
+        return grouped;
+    case DIVIDE:
+        for (size_t i = 0; i < grouped; i++)
+            a[i] /= b[i];
+        return grouped;
+    default: return 0;
+    }
+}
+
 bool combine(enum operation operation, pare_dtype dtype, number *a, const number *b, size_t count)
 {
     pare_dtype wide = wide_dtype(dtype);
-    for (size_t i = 0; i < count; i++) {
+    size_t done = wide == PARE_DOUBLE ? combine_groups(operation, &a->real, &b->real, count) : 0;
+    for (size_t i = done; i < count; i++) {
         bool defined = wide == PARE_DOUBLE
                            ? combine_reals(operation, a[i].real, b[i].real, &a[i].real)
                            : combine_integers(operation, dtype, wide, &a[i], b[i]);

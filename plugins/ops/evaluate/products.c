@@ -1,4 +1,5 @@
 /* Einsum, MatMul and their kin: each is a nest of loops that adds up products. */
+#include "ops/evaluate/low-rank.h"
 #include "ops/evaluate/selection.h"
 
 #include <string.h>
@@ -214,6 +215,9 @@ static const pare_tensor *einsum(struct evaluation *e)
 
 static const pare_tensor *mat_mul(struct evaluation *e)
 {
+    if (has_low_rank(e))
+        return low_rank_product(e);
+
     static const char *const equations[2][2] = {{"...ik,...kj->...ij", "...ik,k->...i"},
                                                 {"k,...kj->...j", "k,k->"}};
     bool left_is_vector = e->input.rank == 1;
