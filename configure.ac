@@ -63,10 +63,10 @@ AC_SUBST([RELOCATABLE_LDFLAGS])
 AC_SUBST([EXPORT_LDFLAGS])
 AC_SUBST([NO_UNDEFINED_LDFLAGS])
 
-dnl A run maps over a hundred plugins. With these flags each takes two mappings instead of five.
+dnl A run maps over a hundred plugins. With this flag each takes fewer mappings.
 
 AC_MSG_CHECKING([whether the linker can make compact plugins])
-PLUGIN_LDFLAGS=-Wl,-z,noseparate-code,-z,norelro
+PLUGIN_LDFLAGS=-Wl,-z,noseparate-code
 saved_LDFLAGS=$LDFLAGS
 LDFLAGS="$PLUGIN_LDFLAGS -Wl,--fatal-warnings $LDFLAGS"
 AC_LINK_IFELSE([AC_LANG_PROGRAM([])], [AC_MSG_RESULT([yes])],

@@ -129,8 +129,8 @@ def test_an_old_form_keeps_its_meaning_in_later_opsets(optimize, source, name):
 
 def test_the_fusions_of_the_new_opset_apply(optimize, source):
     text = graph("a = Softplus(x)  b = Tanh(a)  y = Mul(x, b)")
-    assert "Mish" not in judge.operators(optimize(text))
-    model = optimize(text, "--opset", 18)
+    assert "Mish" not in judge.operators(optimize(text, "--enable", "fuse-mish"))
+    model = optimize(text, "--opset", 18, "--enable", "fuse-mish")
     assert judge.operators(model) == {"Mish": 1}
     judge.assert_equivalent(source, model)
 

@@ -202,7 +202,7 @@ def test_the_way_a_file_is_typed_changes_nothing(write, tmp_path):
         ("[pass.fold-constants]\nplugin = rewrite", '2: "fold-constants" is already a pass'),
         ("[group.fold-constants]", '1: "fold-constants" is the name of a pass'),
         (rule(["y = Relu(x)", ""], ["y = x"]), "6: an empty match would clear the lines above"),
-        (rule(["y = Relu(x)"], []), '3: rule: a rewrite needs at least one "replace" line'),
+        (rule(["y = Relu(x)"], []), '3: rule: the pass needs at least one "replace" line'),
     ],
 )
 def test_an_error_gives_file_and_line(write, text, message):
@@ -250,13 +250,13 @@ def test_a_replacement_may_have_several_nodes(write, optimize, source):
 @pytest.mark.parametrize(
     ("match", "replace", "line"),
     [
-        (["s = Sigmoid(x)", "y = Mul(x, $s)"], ["y = Relu(x)"], 6),
-        (["y = Relu(x)"], ["a = Abs(x)", "y = Neg($a)"], 7),
+        (["s = Sigmoid(x)", "y = Mul(x, &s)"], ["y = Relu(x)"], 6),
+        (["y = Relu(x)"], ["a = Abs(x)", "y = Neg(&a)"], 7),
     ],
 )
 def test_an_error_in_a_rule_gives_line_and_column(write, match, replace, line):
     path = write(rule(match, replace).replace("\nreplace", "\n   replace"))
-    column = path.read_text().splitlines()[line - 1].index("$") + 1
+    column = path.read_text().splitlines()[line - 1].index("&") + 1
     assert f"{path}:{line}:{column}: rule: " in refusal(path)
 
 
@@ -269,8 +269,10 @@ def test_an_error_in_a_rule_gives_line_and_column(write, match, replace, line):
     ],
 )
 def test_a_misspelt_operator_in_a_rule_gets_a_warning(write, source, match, replace, warning):
-    done = judge.run(judge.save(GATED, source), "-q", "--pipeline", write(rule([match], [replace])))
-    assert done.stderr == f"onnxpare: warning: rule: no standard operator {warning}\n"
+    path = write(rule([match], [replace]))
+    line = 5 if "Sigmod" in match else 6
+    done = judge.run(judge.save(GATED, source), "-q", "--pipeline", path)
+    assert done.stderr == f"onnxpare: warning: rule: {path}:{line}: no standard operator {warning}\n"
 
 
 def test_a_rule_may_match_an_unknown_operator_that_the_model_has(write, source, target):
