@@ -212,12 +212,19 @@ static bool covers(const pare_operator *entry, int version)
     return entry->first <= version && version <= entry->last;
 }
 
-static bool is_lacked(const struct catalogue *catalogue, const struct opcode *opcode)
+bool catalogue_lists_lacked(const struct catalogue *catalogue, const struct opcode *opcode)
 {
     for (size_t i = 0; i < catalogue->lacked.count; i++) {
         if (opcode_is(opcode, catalogue->lacked.items[i]))
             return true;
     }
+    return false;
+}
+
+static bool is_lacked(const struct catalogue *catalogue, const struct opcode *opcode)
+{
+    if (catalogue_lists_lacked(catalogue, opcode))
+        return true;
     int limit = catalogue->opset_limit;
     return limit > 0 && !*opcode->domain && opcode->version > limit &&
            catalogue_first_version(catalogue, "", opcode->name) > limit;

@@ -56,6 +56,8 @@ void catalogue_resolve(const struct catalogue *catalogue, pare_model *model, str
 /* NULL when no plugin has said anything of the operator. */
 struct operator_family *catalogue_family(const struct catalogue *catalogue, const char *domain,
                                          const char *name);
+/* Whether the target names the operator among those that it lacks. */
+bool catalogue_lists_lacked(const struct catalogue *catalogue, const struct opcode *opcode);
 /* The first opset for which an operator is defined; 0 when there is none. */
 int catalogue_first_version(const struct catalogue *catalogue, const char *domain,
                             const char *name);

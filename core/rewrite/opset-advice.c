@@ -13,9 +13,21 @@ struct held_back {
     const pare_node *root;       /* of the last such rewrite */
 };
 
+/* Who asks for an older opset than the model came with wants no newer one. */
+static bool is_going_down(const pare_match *m)
+{
+    int limit = pare_opset_limit(m);
+    for (size_t i = 0; limit > 0 && i < m->model->opcode_list.count; i++) {
+        const struct opcode *opcode = m->model->opcode_list.items[i];
+        if (opcode->was_read && !*opcode->domain && opcode->version > limit)
+            return true;
+    }
+    return false;
+}
+
 const struct opcode *newer_opcode(pare_match *m, const struct opcode *opcode)
 {
-    if (!opcode || opcode->definition || *opcode->domain || pare_opset_limit(m) != 0)
+    if (!opcode || opcode->definition || *opcode->domain || is_going_down(m))
         return NULL;
 
     const struct catalogue *catalogue = m->inferrer->opcodes.catalogue;
@@ -25,7 +37,7 @@ const struct opcode *newer_opcode(pare_match *m, const struct opcode *opcode)
 
     struct opcode *newer = model_opcode(m->model, "", opcode->name, opcode->overload, first);
     catalogue_resolve(catalogue, m->model, newer);
-    return newer && !newer->is_lacked ? newer : NULL;
+    return newer && !catalogue_lists_lacked(catalogue, newer) ? newer : NULL;
 }
 
 static bool has_older_way(const struct list *list, const struct opcode *opcode,

@@ -141,7 +141,7 @@ def clamps(g):
     return x
 
 
-@motif()
+@motif(2)
 def factors(g):
     x = g.pick(FLOATS * 2 + ("int32", "int64"))
     for _ in range(g.randint(2, 3)):
@@ -241,7 +241,7 @@ def vector_norm(g):
     return g.node("Sqrt", total) if g.chance(0.6) else total
 
 
-@motif(2)
+@motif(4)
 def reductions(g):
     op, keeps = g.choice(REDUCTIONS), g.randint(0, 1)
     x = g.pick(FLOATS if op == "ReduceProd" else NUMBERS, range(1, 5))
@@ -249,7 +249,7 @@ def reductions(g):
         x = g.node("Tanh", x)
     if g.chance(0.1):
         return g.node(op, x, noop_with_empty_axes=1, axes=g.one_of([], None), keepdims=keeps)
-    for _ in range(g.randint(1, 2)):
+    for _ in range(g.one_of(1, 2, 2)):
         x = reduction(g, op, x, [] if g.chance(0.1) else some_axes(g, x.rank), keeps)
         if g.misses():
             op, keeps = g.choice(REDUCTIONS[:4]), g.randint(0, 1)
