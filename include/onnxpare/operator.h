@@ -154,7 +154,8 @@ PARE_API void pare_operator_set_evaluator(pare_operator *op, pare_evaluate_fn *e
 
 /* Questions about a node's operator. They have answers while a pipeline runs. */
 
-/* Runs the node's evaluator; rejects when there is none or an input is not constant. */
+/* Runs the evaluator of a node or a draft; rejects when there is none or an input is not constant.
+ */
 PARE_API pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
                                    const pare_tensor **results);
 /* Whether a plugin defines the node's operator for its opset. */

@@ -90,8 +90,9 @@ static pare_value *draft_attention(const struct extent *extent, const struct lay
         inputs[0] = draft_binary(m, "Expand", inputs[0], draft_concat(m, sizes, 2, 0));
     }
     inputs[1] = draft_in_order(m, pare_node_input(layer->node, 1), parts);
-    inputs[2] = layer->bias ? draft_in_order(m, layer->bias, parts)
-                            : draft_zeros(m, pare_value_dtype(inputs[1]), parts[0].width);
+    inputs[2] = layer->bias
+                    ? draft_in_order(m, layer->bias, parts)
+                    : draft_zeros(m, pare_value_dtype(extent->block->scores), parts[0].width);
     pare_value *bias = draft_bias(extent, false);
 
     pare_node *node = pare_new_node(m, FUSED, inputs, PARTS, 1);

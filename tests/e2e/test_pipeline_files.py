@@ -272,7 +272,9 @@ def test_a_misspelt_operator_in_a_rule_gets_a_warning(write, source, match, repl
     path = write(rule([match], [replace]))
     line = 5 if "Sigmod" in match else 6
     done = judge.run(judge.save(GATED, source), "-q", "--pipeline", path)
-    assert done.stderr == f"onnxpare: warning: rule: {path}:{line}: no standard operator {warning}\n"
+    assert (
+        done.stderr == f"onnxpare: warning: rule: {path}:{line}: no standard operator {warning}\n"
+    )
 
 
 def test_a_rule_may_match_an_unknown_operator_that_the_model_has(write, source, target):
