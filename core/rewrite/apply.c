@@ -104,6 +104,14 @@ static void move_uses(pare_match *m, pare_value *old)
     if (old->output_uses > 0 && !output->is_input)
         hand_on_name(old, output);
 
+    /* The node that stands in for an initializer gives the type that the rewrite declared for it.
+     */
+    if (output != replacement && replacement->redeclared &&
+        would_return_initializer(old, replacement)) {
+        output->declared = replacement->declared;
+        output->redeclared = true;
+    }
+
     pare_use *next;
     for (pare_use *use = old->uses; use; use = next) {
         next = use->next;
