@@ -36,4 +36,4 @@ cp -R "$library"* "${library%/*}/onnxpare" "$libdir"
 cp -R "$prefix/share/onnxpare" moved/share
 mv "$libdir/onnxpare/fuse-conv-bn.so" "$libdir/onnxpare/only-here.so"
 printf '[pipeline]\nenable = only-here\n' >moved/share/onnxpare/moved.ini
-moved/bin/onnxpare --pipeline moved sample.onnx | grep -q only-here
+moved/bin/onnxpare --pipeline moved --print-pipeline | grep -q 'pass = only-here'

@@ -97,6 +97,15 @@ def tell(seed, kind, detail):
     print(f"seed {seed}: {kind}: {' '.join(detail.split())[:300]}", flush=True)
 
 
+def batches(seeds, wants_more):
+    """The seeds, and then up to three times as many more for as long as those are wanted."""
+    for start in range(0, len(seeds), BATCH):
+        yield seeds[start : start + BATCH]
+    for start in range(seeds.stop, seeds.stop + 3 * len(seeds), BATCH):
+        if wants_more():
+            yield range(start, start + BATCH)
+
+
 def main():
     arguments = parse_arguments()
     seeds = range(arguments.first, arguments.first + arguments.count)
@@ -105,8 +114,10 @@ def main():
 
     models = runs = findings = 0
     fired = Counter(dict.fromkeys(sorted(pipeline_passes()), 0))
-    for start in range(0, len(seeds), BATCH):
-        for seed, outcome in try_safely(seeds[start : start + BATCH], arguments).items():
+    tried = 0
+    for batch in batches(seeds, lambda: arguments.all_fire and 0 in fired.values()):
+        tried += len(batch)
+        for seed, outcome in try_safely(batch, arguments).items():
             fired.update(outcome.fired)
             models += outcome.runs > 0
             runs += outcome.runs
@@ -116,7 +127,7 @@ def main():
             elif outcome.unusable and arguments.verbose:
                 tell(seed, "unusable", outcome.unusable)
 
-    print(f"{len(seeds)} seeds, {models} models, {runs} runs compared, {findings} findings")
+    print(f"{tried} seeds, {models} models, {runs} runs compared, {findings} findings")
     rarest = ", ".join(f"{name} {count}" for name, count in fired.most_common()[:-11:-1])
     print(f"models in which the rarest of {len(fired)} passes fired: {rarest}")
     return 1 if findings or (arguments.all_fire and 0 in fired.values()) else 0
