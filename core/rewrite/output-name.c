@@ -12,11 +12,14 @@ enum {
     FIRST_WITH_PACKED_ELEMENTS = 21 /* for which ONNX Runtime has no Identity */
 };
 
-/* MNN 3.6 crashes on a subgraph that returns an initializer, so there a node stays a node. */
+/* MNN 3.6 crashes on a subgraph that returns an initializer, so there a node stays a node. A pass
+ * that replaces a Constant means to have an initializer, and would try again without end. */
 bool would_return_initializer(const pare_value *old, const pare_value *replacement)
 {
-    return old->graph->owner && old->producer && replacement->initializer &&
-           !replacement->is_input && pare_graph_opset(old->graph, "") >= CONSTANT_TAKES_INTEGERS &&
+    if (!old->producer || opcode_is(old->producer->opcode, "Constant"))
+        return false;
+    return old->graph->owner && replacement->initializer && !replacement->is_input &&
+           pare_graph_opset(old->graph, "") >= CONSTANT_TAKES_INTEGERS &&
            pare_dtype_is_ordinary(pare_tensor_dtype(replacement->initializer));
 }
 
