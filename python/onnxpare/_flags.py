@@ -119,17 +119,25 @@ def _npy(label: str, value: object) -> bytes:
     return file.getvalue()
 
 
+def _is_array(value: object) -> bool:
+    """Nested lists have a shape too, which their text would lose."""
+    return hasattr(value, "__array__") or not all(map(_is_one, listed(value)))
+
+
 def _entries(keyword: str, mapping: Mapping[str, object], add_file: FileAdder) -> Iterator[str]:
     separator = "=" if "=" in (value_forms()[keyword] or "") else ":"
-    for name, value in mapping.items():
+    for name, given in mapping.items():
+        value = list(given) if isinstance(given, Iterator) else given
         if keyword == "set":
             yield from (f"{name}={_text(item)}" for item in listed(value))
         elif keyword in TAKE_DTYPES:
             yield name if value is None else f"{name}:{_dtype_text(value)}"
-        elif keyword in TAKE_ARRAYS and hasattr(value, "__array__"):
+        elif keyword in TAKE_ARRAYS and _is_array(value):
             yield f"{name}:{add_file(_npy(f'{keyword}[{name!r}]', value))}"
         elif value is None:
             raise UsageError(f"{keyword}[{name!r}] is None")
+        elif keyword == "input_values" and None in listed(value):
+            raise UsageError(f"{keyword}[{name!r}] holds None")
         else:
             yield f"{name}{separator}{_text(value)}"
 

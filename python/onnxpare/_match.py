@@ -44,6 +44,12 @@ class Value:
         self._match._require_open()
         return self._value
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Value) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
     @property
     def name(self) -> str:
         return decode(c.pare_value_name(self._handle))
@@ -67,9 +73,12 @@ class Value:
 
     @property
     def op(self) -> str | None:
-        """The operator that computes it, such as "Relu" or "com.acme::Op"."""
+        """The operator that computes it, such as "Relu" or "com.acme::Op".
+
+        None if no node does, or one that no pattern matches, as it may mean something else.
+        """
         node = c.pare_value_producer(self._handle)
-        if not node:
+        if not node or c.pare_node_is_opaque(node):
             return None
         domain, op = decode(c.pare_node_domain(node)), decode(c.pare_node_op(node))
         return f"{domain}::{op}" if domain else op
@@ -77,10 +86,15 @@ class Value:
     def attribute(self, name: str, fallback: Any = None) -> Any:
         """An attribute of the node that computes it; else its fixed default; else `fallback`."""
         node = c.pare_value_producer(self._handle)
-        tensor = c.pare_node_tensor(node, encode(name)) if node else None
+        tensor = c.pare_node_tensor(node, encode(name))
+        stored = c.pare_node_attribute(node, encode(name))
+        if stored and not tensor:
+            raise UsageError(
+                f'the attribute {name} of the node that computes "{self.name}" is no number, text '
+                "or tensor, or it is left to the caller of a function"
+            )
         if not tensor:
             return fallback
-        stored = c.pare_node_attribute(node, encode(name))
         if stored and c.pare_attribute_kind_of(stored) == ATTRIBUTE_TENSOR:
             return _tensors.to_array(tensor)
         return _tensors.to_values(tensor)

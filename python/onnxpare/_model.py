@@ -41,12 +41,19 @@ class Model:
     def uses_file(self, path: str) -> bool:
         return bool(c.pare_model_uses_file(self.handle, encode(path)))
 
-    def input_names(self) -> list[str]:
-        """Those that have no default."""
+    def _inputs(self) -> dict[str, int]:
         graph = c.pare_model_graph(self.handle)
         inputs = [c.pare_graph_input(graph, i) for i in range(c.pare_graph_input_count(graph))]
-        required = [value for value in inputs if not c.pare_value_initializer(value)]
-        return [decode(c.pare_value_name(value)) for value in required]
+        return {decode(c.pare_value_name(value)): value for value in inputs}
+
+    def input_names(self) -> list[str]:
+        """Those that have no default."""
+        inputs = self._inputs()
+        return [name for name in inputs if not c.pare_value_initializer(inputs[name])]
+
+    def unused_input_names(self) -> list[str]:
+        inputs = self._inputs()
+        return [name for name in inputs if c.pare_value_use_count(inputs[name]) == 0]
 
     def output_names(self) -> list[str]:
         graph = c.pare_model_graph(self.handle)

@@ -29,6 +29,12 @@ def _refuse(**is_asked: object) -> None:
             raise UsageError(f"onnxpare cannot honour onnxsim's argument {keyword}")
 
 
+def _is_cpu(provider: object) -> bool:
+    """A provider is a name, or a name and its options."""
+    name = provider[0] if isinstance(provider, tuple) else provider
+    return name == "CPUExecutionProvider"
+
+
 def _bytes(keyword: str, size: str) -> int:
     found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([KMGT]?B)", str(size).strip().upper())
     if not found:
@@ -123,7 +129,7 @@ def simplify(
         custom_rewriter=custom_rewriter is not None,
         function_rewrite_rules=function_rewrite_rules,
         input_fill=input_fill != "random" and check_n > 0 and not input_data,
-        providers=any(provider != "CPUExecutionProvider" for provider in providers or []),
+        providers=not all(map(_is_cpu, providers or [])),
         profile=profile is not None,
         ort_profile=ort_profile is not None,
         merge_ort_profile=merge_ort_profile,

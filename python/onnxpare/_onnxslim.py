@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _model
 from ._errors import CheckError, UsageError
+from ._flags import listed
 from ._installation import logger
 from ._job import Job, known_passes
-from ._model import FilePath, Source
-from ._optimize import optimize
+from ._model import FilePath, Model, Source
+from ._optimize import optimize_loaded
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -22,6 +24,26 @@ def _print_side_by_side(sources: list[Source]) -> None:
         model = _model.load(source)
         job.inspect(model, os.path.basename(model.path or "OnnxModel"))
     print(job.table())
+
+
+def _is_empty_text(value: object) -> bool:
+    return isinstance(value, str) and not value
+
+
+def _without_unused(check_inputs: object, model: Model) -> object:
+    """onnxslim's check takes the inputs that are then dropped, and ours runs without them."""
+    unused = model.unused_input_names()
+    if isinstance(check_inputs, Mapping):
+        return {name: value for name, value in check_inputs.items() if name not in unused}
+    return [item for item in listed(check_inputs) if str(item).rpartition(":")[0] not in unused]
+
+
+def _drop_freed_inputs(model: Model) -> None:
+    """The flag drops inputs before the rewrites. onnxslim also drops those that these free."""
+    if model.unused_input_names():
+        job = Job(quiet=True)
+        job.compose("none", [], {"drop_unused_inputs": True})
+        job.run(model)
 
 
 def slim(
@@ -45,11 +67,21 @@ def slim(
         _print_side_by_side(model)
         return None
 
+    # To onnxslim, an empty text is no value.
+    flags = {keyword: value for keyword, value in flags.items() if not _is_empty_text(value)}
     for keyword in ("skip_optimizations", "skip_fusion_patterns"):
         flags[keyword] = known_passes(keyword, flags.get(keyword))
     flags = {"freeze_initializers": True, "drop_unused_inputs": True} | flags
+    if isinstance(flags.get("size_threshold"), float):
+        flags["size_threshold"] = int(flags["size_threshold"])
+
+    loaded = _model.load(model)
+    after_run = None
+    if flags["drop_unused_inputs"]:
+        flags["model_check_inputs"] = _without_unused(flags.get("model_check_inputs"), loaded)
+        after_run = _drop_freed_inputs
     try:
-        result = optimize(model, output_model or None, **flags)
+        result = optimize_loaded(loaded, output_model or None, after_run, **flags)
     except CheckError as error:
         logger.warning("%s", error)
         return None

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import _model, _protos
-from ._errors import UsageError
+from ._errors import ModelError, UsageError
 from ._flags import Flags, listed
 from ._job import Job
 from ._model import FilePath, Model, Source
@@ -20,6 +20,25 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+class _WrittenFile:
+    """A result that is in a file, which need not stay open."""
+
+    def __init__(self, path: str) -> None:
+        self._path = os.path.realpath(path)
+        self._first_stamp = self._stamp()
+
+    def _stamp(self) -> tuple[int, int, int]:
+        status = os.stat(self._path)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def to_proto(self) -> ModelProto:
+        if self._stamp() != self._first_stamp:
+            raise ModelError(
+                f"{self._path} no longer holds this result; use .model before you overwrite it"
+            )
+        return _protos.read(self._path)
+
+
 class Result:
     """What a run has done. It prints as the command's summary."""
 
@@ -28,22 +47,28 @@ class Result:
     explanations: list[str]
     """The lines that `explain` asks for."""
 
-    def __init__(self, job: Job, model: Model | str) -> None:
+    def __init__(self, job: Job, model: Model | _WrittenFile) -> None:
         self.report = json.loads(job.json())
         self.explanations = job.explanations
         self._summary = job.table()
-        self._model: Model | str | ModelProto = model
+        self._model: Model | _WrittenFile | ModelProto = model
         self._lock = threading.Lock()
 
     @property
     def model(self) -> ModelProto:
         """The optimized model with all its weights. It is built on first use."""
         with self._lock:
-            if isinstance(self._model, Model):
+            if isinstance(self._model, Model | _WrittenFile):
                 self._model = self._model.to_proto()
-            elif isinstance(self._model, str):
-                self._model = _protos.read(self._model)
             return self._model
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Neither the library's model nor a lock can go to another process."""
+        model = self.model if isinstance(self._model, Model) else self._model
+        return vars(self) | {"_model": model, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
 
     def __str__(self) -> str:
         return self._summary
@@ -61,8 +86,11 @@ def _refuse_report_over_model(report: str, model: Model, output: str | None) -> 
 
 def optimize_loaded(
     model: Model,
-    output: FilePath | None = None,
-    pipeline: FilePath = "default",
+    output: FilePath | None,
+    after_run: Callable[[Model], None] | None = None,
+    /,
+    *,
+    pipeline: FilePath | None = None,
     rules: Iterable[Rule] | Rule = (),
     **flags: Any,
 ) -> Result:
@@ -72,22 +100,26 @@ def optimize_loaded(
         _refuse_report_over_model(os.fsdecode(report), model, target)
 
     job = Job(flags.pop("quiet", False), flags.pop("verbose", False))
-    job.compose(pipeline, listed(rules), flags)
+    job.compose("default" if pipeline is None else pipeline, listed(rules), flags)
     job.run(model)
+    if after_run is not None:
+        after_run(model)
     if target is not None:
         job.save(model, target)
     if report is not None:
         with open(report, "w", encoding="ascii") as file:
             file.write(job.json())
-    # A result that is in a file keeps no file open.
-    return Result(job, model if target is None else os.path.realpath(target))
+    # A pipe or a device cannot be read back.
+    if target is not None and os.path.isfile(target):
+        return Result(job, _WrittenFile(target))
+    return Result(job, model)
 
 
 def optimize(
     model: Source,
     output: FilePath | None = None,
     *,
-    pipeline: FilePath = "default",
+    pipeline: FilePath | None = "default",
     rules: Iterable[Rule] | Rule = (),
     **flags: Unpack[Flags],
 ) -> Result:
@@ -97,4 +129,4 @@ def optimize(
     lines of a pipeline file. `rules` are functions with the decorator `onnxpare.rule`. Each flag of
     the command is a keyword, as in `input_shapes={"x": (1, 3, 224, 224)}` or `model_check=True`.
     """
-    return optimize_loaded(_model.load(model), output, pipeline, rules, **flags)
+    return optimize_loaded(_model.load(model), output, pipeline=pipeline, rules=rules, **flags)

@@ -71,11 +71,19 @@ def _write_field(file: BinaryIO, number: int, item: Any) -> None:
     file.seek(end)
 
 
-def _write_message(file: BinaryIO, message: Any) -> None:
+def _has_unknown_fields(message: Any) -> bool:
+    from google.protobuf import __version__ as protobuf_version
+
+    if protobuf_version.startswith("3."):
+        return len(message.UnknownFields()) > 0
     from google.protobuf.unknown_fields import UnknownFieldSet
 
+    return len(UnknownFieldSet(message)) > 0
+
+
+def _write_message(file: BinaryIO, message: Any) -> None:
     # Only protobuf can write the fields of a newer ONNX.
-    if len(UnknownFieldSet(message)) > 0:
+    if _has_unknown_fields(message):
         file.write(message.SerializeToString())
         return
 
@@ -84,6 +92,10 @@ def _write_message(file: BinaryIO, message: Any) -> None:
         if field.name in TENSOR_FIELDS[message.DESCRIPTOR.name]:
             for item in _items(value):
                 _write_field(file, field.number, item)
+        elif field.type == field.TYPE_STRING:
+            # protobuf gives text that is not UTF-8 as bytes, and does not take those back.
+            for item in _items(value):
+                _write_field(file, field.number, item.encode() if isinstance(item, str) else item)
         else:
             rest[field.name] = value
     file.write(type(message)(**rest).SerializeToString())

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -68,6 +69,33 @@ def test_the_fields_of_a_newer_onnx_are_kept():
     unknown = models.field(999, b"from the future")
     model.graph.initializer[0].MergeFromString(unknown)
     assert unknown in onnxpare.optimize(model).model.SerializeToString()
+
+
+def test_text_that_is_not_utf8_is_kept():
+    model = layers()
+    model.doc_string = "@@@@"
+    content = model.SerializeToString().replace(b"@@@@", b"\xff\xfe\xfd\xfc")
+    result = onnxpare.optimize(onnx.ModelProto.FromString(content))
+    assert b"\xff\xfe\xfd\xfc" in result.model.SerializeToString()
+
+
+def test_a_result_never_gives_the_model_of_a_later_run():
+    first = onnxpare.optimize(layers(), "out.onnx")
+    onnxpare.optimize(loose_ends(), "out.onnx")
+    with pytest.raises(onnxpare.ModelError, match="out.onnx no longer holds this result"):
+        _ = first.model
+
+
+def test_a_result_has_its_model_if_the_output_is_a_device():
+    assert onnxpare.optimize(layers(), os.devnull).model == onnxpare.optimize(layers()).model
+
+
+@pytest.mark.parametrize("output", [None, "out.onnx"])
+def test_a_result_can_go_to_another_process(output):
+    result = onnxpare.optimize(layers(), output, pipeline=None)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (str(copy), copy.report, copy.model) == (str(result), result.report, result.model)
+    assert judge.count(copy.model) == 3
 
 
 def test_a_model_is_built_even_after_its_input_is_replaced():
@@ -144,6 +172,19 @@ def test_a_pinned_value_is_an_array_or_a_list(value):
     assert os.listdir() == []
 
 
+def test_nested_lists_keep_their_shape():
+    model = judge.parse("g (float[2, n] x) => (float[2, n] y) { y = Sigmoid(x) }")
+    pinned = onnxpare.optimize(model, input_values={"x": [[0, 0, 0], [0, 0, 0]]}).model
+    assert judge.session(pinned).run(None, {})[0].tolist() == [[0.5] * 3] * 2
+    with pytest.raises(onnxpare.Error, match="fixed at 2, so it cannot be 3"):
+        onnxpare.optimize(model, input_values={"x": [[0, 0], [0, 0], [0, 0]]})
+
+    # The wrong rule is right at 0.
+    flags = {"enable": "rewrite", "set": WRONG_RULE, "model_check": True}
+    checked = onnxpare.optimize(model, model_check_inputs={"x": [[0], [0]]}, **flags)
+    assert "largest error 0," in checked.report["notes"][-1]
+
+
 def test_the_check_runs_on_the_arrays_that_it_is_given():
     model = judge.parse("g (float[n] x) => (float[n] y) { y = Sigmoid(x) }")
     flags = {"enable": "rewrite", "set": WRONG_RULE, "model_check": True}
@@ -179,6 +220,7 @@ def test_the_check_uses_the_wheel_of_onnxruntime():
         ({"opset": "new"}, onnxpare.UsageError, "--opset takes N"),
         ({"outputs": "a\0b"}, onnxpare.UsageError, "NUL"),
         ({"input_values": {"x": np.array(["a"])}}, onnxpare.UsageError, "must hold numbers"),
+        ({"input_values": {"x": [1, None]}}, onnxpare.UsageError, "holds None"),
         ({"outputs": "a\x1b"}, onnxpare.Error, r"a\\x1b"),
         ({"input_shape": {}}, TypeError, "did you mean 'input_shapes'"),
         ({"model": 3}, TypeError, "not int"),

@@ -27,6 +27,17 @@ def test_slim_freezes_defaults_and_drops_unused_inputs():
     assert model == loose_ends()
 
 
+def test_slim_also_drops_the_inputs_that_rewrites_leave_unused():
+    model = judge.parse("""g (float[2] x, float[n] dead, float[1, 2] like) => (float[1, 2] y) {
+        unused = Relu(dead)  shape = Shape(like)  y = Reshape(x, shape) }""")
+    slimmed = onnxpare.slim(model, model_check=True)
+    assert names(slimmed.graph.input) == ["x"]
+    assert judge.session(slimmed).run(None, {"x": np.float32([1, 2])})[0].tolist() == [[1, 2]]
+    onnxpare.slim(model, "out.onnx")
+    assert onnx.load("out.onnx") == slimmed == onnxpare.slim(slimmed)
+    assert len(onnxpare.slim(model, drop_unused_inputs=False).graph.input) == 3
+
+
 def test_slim_with_an_output_path_prints_and_returns_none(capsys):
     assert onnxpare.slim(judge.save(layers(), "in.onnx"), "out.onnx") is None
     assert onnxpare.slim("in.onnx", output_model="other.onnx", model_check=True) is None
@@ -64,6 +75,19 @@ def test_slim_takes_all_of_onnxslims_arguments():
     (output,) = slimmed.graph.output
     assert (output.name, dims(output)) == ("features", [1, 1, 4, 4])
     assert output.type.tensor_type.elem_type == onnx.TensorProto.FLOAT16
+
+
+def test_slim_is_as_lenient_with_types_as_onnxslim():
+    slimmed = onnxpare.slim(judge.parse(GROWING), size_threshold=1e9, dtype="", outputs="")
+    assert judge.operators(slimmed) == {"Add": 1}
+
+
+@pytest.mark.parametrize("shapes", [["x:5,2", "idle:1"], {"x": (5, 2), "idle": (1,)}])
+def test_slims_check_takes_the_shape_of_an_input_that_is_dropped(shapes, caplog):
+    with caplog.at_level("INFO"):
+        slimmed = onnxpare.slim(loose_ends(), model_check=True, model_check_inputs=shapes)
+    assert names(slimmed.graph.input) == ["x"]
+    assert "the model check passed" in caplog.text
 
 
 def test_slim_returns_none_after_a_failed_check(caplog):
@@ -113,6 +137,7 @@ def test_simplify_reads_a_zero_in_a_shape_as_dynamic(name):
     ("arguments", "left"),
     [
         ({}, set()),
+        ({"providers": [("CPUExecutionProvider", {})]}, set()),
         ({"skip_fuse_bn": True}, {"BatchNormalization"}),
         ({"perform_optimization": False}, {"BatchNormalization"}),
         ({"skip_constant_folding": True, "skip_fuse_bn": True}, {"BatchNormalization", "Abs"}),

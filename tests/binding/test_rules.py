@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx.parser
 import pytest
 from onnx import numpy_helper
 
@@ -54,6 +55,33 @@ def test_a_rule_sees_types_shapes_and_attributes():
     apply(look, "c! = Conv(x, w, b?)\nl = LeakyRelu(c)\ny = Sum(l, rest...)", model)
     assert seen[:7] == ["x", "float", ("n", 3, None), None, False, (1, 3, 2), "Conv"]
     assert seen[7:14] == [[2], 1, "NOTSET", "none", 0.5, None, 2]
+
+
+def test_values_are_equal_if_they_are_one():
+    model = "g (float[2] p, float[2] q) => (float[2] y) { y = Sum(p, q, p) }"
+    seen = []
+
+    def look(match):
+        first, second, third = match.get_list("all")
+        seen.append((first == second, first == third, len({first, second, third})))
+
+    apply(look, "y = Sum(all...)", model)
+    assert seen[0] == (False, True, 2)
+
+
+def test_an_attribute_that_is_left_to_a_caller_is_not_taken_as_missing():
+    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["": 17, "local": 1]>
+        g (float[2] x) => (float[2] y) { y = local.F<slope = 0.5>(x) }
+        <domain: "local", opset_import: ["": 17]>
+        F<slope>(p) => (r) { q = LeakyRelu<alpha: float = @slope>(p)  r = Neg(q) }""")
+
+    @onnxpare.rule("y = Neg(x)")
+    def look(match):
+        assert match["x"].op is None
+        match["x"].attribute("alpha", 0.01)
+
+    with pytest.raises(onnxpare.UsageError, match="left to the caller"):
+        onnxpare.optimize(model, pipeline="none", rules=[look])
 
 
 @pytest.mark.parametrize(
