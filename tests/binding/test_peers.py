@@ -160,6 +160,15 @@ def test_simplify_checks_on_the_given_data(caplog):
     judge.assert_equivalent(layers(), model, data)
 
 
+def test_simplifys_check_allows_for_rounding_unless_given_a_tolerance():
+    """Of many large outputs, a few lie near 0, where onnxsim's atol is less than one rounding."""
+    model = judge.parse("""g (float[1, 1, 300, 300] x) => (float[1, 1, 300, 300] y)
+        <float[1, 1, 1, 1] w = {1234.567}, float[1] k = {0.7}, float[1] mean = {1000.0}> {
+        c = Conv(x, w)  y = BatchNormalization(c, k, k, mean, k) }""")
+    assert onnxpare.simplify(model, 1)[1]
+    assert not onnxpare.simplify(model, 1, check_rtol=1e-4, check_atol=1e-5)[1]
+
+
 def test_simplify_returns_the_original_after_a_failed_check(monkeypatch):
     monkeypatch.setenv("ONNXPARE_PLUGIN_PATH", str(judge.TEST_PLUGINS))
     model, is_ok = onnxpare.simplify(
