@@ -8,7 +8,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPARE_ABI_VERSION=2 \
 	$(PROTOBUF_C_CFLAGS) $(INIH_CFLAGS) $(CMOCKA_CFLAGS)
 
 ## Without fused multiply-adds, folded constants have the same bytes on every processor.
-AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall -Wextra
+AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall -Wextra \
+	$(INLINING_CFLAGS)
 
 if WERROR
 AM_CFLAGS += -Werror

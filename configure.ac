@@ -56,12 +56,23 @@ AS_CASE([$host_os],
     # Distributions want libc linked even where a plugin calls nothing of it.
     PLUGIN_LIBS=-Wl,--as-needed,.libs/libonnxpare.so,-lm,--no-as-needed
     RELOCATABLE_LDFLAGS="'-Wl,-rpath,\$\$ORIGIN/$to_libdir'"
-    EXPORT_LDFLAGS='-Wl,--version-script=$(srcdir)/core/libonnxpare.map'
+    EXPORT_LDFLAGS='-Wl,--version-script=$(srcdir)/core/libonnxpare.map -Wl,-Bsymbolic-functions'
     NO_UNDEFINED_LDFLAGS=-Wl,-z,defs])
 AC_SUBST([PLUGIN_LIBS])
 AC_SUBST([RELOCATABLE_LDFLAGS])
 AC_SUBST([EXPORT_LDFLAGS])
 AC_SUBST([NO_UNDEFINED_LDFLAGS])
+
+dnl Nobody replaces the library's public functions, so it may inline its own calls of them.
+
+AC_MSG_CHECKING([whether the compiler can inline exported functions])
+INLINING_CFLAGS=-fno-semantic-interposition
+saved_CFLAGS=$CFLAGS
+CFLAGS="$INLINING_CFLAGS -Werror"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])], [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no]); INLINING_CFLAGS=])
+CFLAGS=$saved_CFLAGS
+AC_SUBST([INLINING_CFLAGS])
 
 dnl A run maps over a hundred plugins. With this flag each takes fewer mappings.
 

@@ -15,7 +15,7 @@
 #define SHARES_BLOCKS true
 #endif
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 8 << 20 };
+enum { FIRST_BLOCK = ARENA_LARGE, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *next;
@@ -44,10 +44,10 @@ static char *add_block(struct arena *arena, size_t size)
 
 static char *take(struct arena *arena, size_t size)
 {
-    if (!SHARES_BLOCKS || size > FIRST_BLOCK)
+    if (!SHARES_BLOCKS || size > ARENA_LARGE)
         return add_block(arena, size);
 
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size = arena_aligned(size);
     if (!arena->next || size > arena->left) {
         size_t block_size = arena->block_size ? 2 * arena->block_size : FIRST_BLOCK;
         if (block_size > LARGEST_BLOCK)
@@ -66,7 +66,7 @@ static char *take(struct arena *arena, size_t size)
     return memory;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+void *arena_alloc_anew(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         return fail(arena);
@@ -75,12 +75,15 @@ void *arena_alloc(struct arena *arena, size_t size)
     return memory ? memset(memory, 0, size) : NULL;
 }
 
-void *arena_array(struct arena *arena, size_t count, size_t size)
+void arena_give_back(struct arena *arena, void *memory)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        return fail(arena);
-    return arena_alloc(arena, bytes);
+    struct arena_block **link = &arena->blocks;
+    while ((*link)->bytes != memory)
+        link = &(*link)->next;
+
+    struct arena_block *block = *link;
+    *link = block->next;
+    free(block);
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)

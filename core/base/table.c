@@ -32,9 +32,19 @@ static void place(struct table_slot *slots, size_t capacity, struct table_slot s
     slots[index] = slot;
 }
 
-static bool grow(struct table *table)
+static bool has_room(size_t capacity, size_t count)
 {
-    size_t capacity = table->capacity ? 2 * table->capacity : 16;
+    return 4 * count <= 3 * capacity;
+}
+
+bool table_reserve(struct table *table, size_t more)
+{
+    if (has_room(table->capacity, table->count + more))
+        return true;
+
+    size_t capacity = 16;
+    while (!has_room(capacity, table->count + more))
+        capacity *= 2;
     struct table_slot *slots = calloc(capacity, sizeof *slots);
     if (!slots)
         return false;
@@ -52,8 +62,7 @@ static bool grow(struct table *table)
 
 bool table_add(struct table *table, uint64_t hash, void *item)
 {
-    bool is_full = 4 * (table->count + 1) > 3 * table->capacity;
-    if (is_full && !grow(table))
+    if (!has_room(table->capacity, table->count + 1) && !table_reserve(table, 1))
         return false;
 
     place(table->slots, table->capacity, (struct table_slot){hash, item});
@@ -95,12 +104,14 @@ bool table_same_text(const void *item, const void *key)
     return strcmp(item, key) == 0;
 }
 
-uint64_t hash_number(uint64_t hash, uint64_t number)
+bool table_same_address(const void *item, const void *key)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t mixed = (hash + 1) * golden_ratio + number;
-    mixed = (mixed ^ (mixed >> 32)) * golden_ratio;
-    return mixed ^ (mixed >> 29);
+    return item == key;
+}
+
+uint64_t hash_address(const void *address)
+{
+    return hash_number(0, (uintptr_t)address);
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)

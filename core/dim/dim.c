@@ -58,24 +58,59 @@ const char *pare_dim_name(pare_dim dim)
     return atom && dim.private_number == 0 ? atom->name : NULL;
 }
 
-static pare_dim add_scaled(pare_dim a, pare_dim b, int64_t factor)
+static pare_dim work_out(pare_dim a, pare_dim b, enum arithmetic operation)
 {
-    struct polynomial sum;
-    struct polynomial other;
-    polynomial_of_dim(&sum, a);
-    polynomial_of_dim(&other, b);
-    polynomial_add_scaled(&sum, &other, factor);
-    return dim_of_polynomial(&sum);
+    struct polynomial x;
+    struct polynomial y;
+    polynomial_of_dim(&x, a);
+    polynomial_of_dim(&y, b);
+    if (operation != DIM_MULTIPLY) {
+        polynomial_add_scaled(&x, &y, operation == DIM_ADD ? 1 : -1);
+        return dim_interned(&x);
+    }
+
+    struct polynomial product;
+    polynomial_clear(&product);
+    polynomial_add_product(&product, &x, &y);
+    return dim_interned(&product);
+}
+
+/* As in a polynomial, INT64_MIN counts as an overflow. */
+static pare_dim work_out_numbers(int64_t a, int64_t b, enum arithmetic operation)
+{
+    int64_t result;
+    bool overflows = false;
+    if (operation == DIM_ADD)
+        overflows = __builtin_add_overflow(a, b, &result);
+    else if (operation == DIM_SUBTRACT)
+        overflows = __builtin_sub_overflow(a, b, &result);
+    else
+        overflows = __builtin_mul_overflow(a, b, &result);
+    overflows |= a == INT64_MIN || b == INT64_MIN || result == INT64_MIN;
+    return overflows ? pare_dim_unknown() : pare_dim_of(result);
+}
+
+static pare_dim calculate(pare_dim a, pare_dim b, enum arithmetic operation)
+{
+    if (!pare_dim_is_known(a) || !pare_dim_is_known(b))
+        return pare_dim_unknown();
+    if (pare_dim_is_constant(a, NULL) && pare_dim_is_constant(b, NULL))
+        return work_out_numbers(a.private_number, b.private_number, operation);
+
+    struct recent_result *kept = dim_recent_result(a, b, operation);
+    if (kept->operation != operation || !dim_identical(kept->a, a) || !dim_identical(kept->b, b))
+        *kept = (struct recent_result){operation, a, b, work_out(a, b, operation)};
+    return dim_settled(kept->result);
 }
 
 pare_dim pare_dim_add(pare_dim a, pare_dim b)
 {
-    return pare_dim_is(b, 0) ? a : add_scaled(a, b, 1);
+    return pare_dim_is(b, 0) ? a : calculate(a, b, DIM_ADD);
 }
 
 pare_dim pare_dim_sub(pare_dim a, pare_dim b)
 {
-    return pare_dim_is(b, 0) ? a : add_scaled(a, b, -1);
+    return pare_dim_is(b, 0) ? a : calculate(a, b, DIM_SUBTRACT);
 }
 
 pare_dim pare_dim_mul(pare_dim a, pare_dim b)
@@ -84,20 +119,7 @@ pare_dim pare_dim_mul(pare_dim a, pare_dim b)
         return b;
     if (pare_dim_is(b, 1) || pare_dim_is(a, 0))
         return a;
-
-    int64_t number;
-    if (pare_dim_is_constant(a, NULL) && pare_dim_is_constant(b, NULL) &&
-        !__builtin_mul_overflow(a.private_number, b.private_number, &number) && number != INT64_MIN)
-        return pare_dim_of(number);
-
-    struct polynomial x;
-    struct polynomial y;
-    struct polynomial product;
-    polynomial_of_dim(&x, a);
-    polynomial_of_dim(&y, b);
-    polynomial_clear(&product);
-    polynomial_add_product(&product, &x, &y);
-    return dim_of_polynomial(&product);
+    return calculate(a, b, DIM_MULTIPLY);
 }
 
 pare_dim pare_dim_product(const pare_dim *dims, size_t count)

@@ -17,6 +17,8 @@ pare_dim dim_named(struct dim_pool *pool, const char *name);
 pare_dim dim_of_axis(struct dim_pool *pool, size_t value_id, int axis, int depth);
 /* The greatest depth of the dim's symbols; 0 when it has none. */
 int dim_depth(pare_dim dim);
+/* Whether the dim is known, has a meaning at this depth, and is no negative constant. */
+bool dim_is_size_at(pare_dim dim, int depth);
 /* Like pare_dim_same, but an unknown dim is identical to another. */
 bool dim_identical(pare_dim a, pare_dim b);
 

@@ -54,7 +54,8 @@ struct term {
 struct pare_expression {
     struct pare_expression *next; /* the one that was interned after it */
     uint64_t hash;
-    struct range range;
+    struct range range; /* ask dim_range, which works it out when it is first needed */
+    bool has_range;
     bool is_affected; /* as one of its atoms is */
     int depth;
     int weight;
@@ -69,6 +70,15 @@ struct polynomial {
     struct term terms[MAX_TERMS];
 };
 
+enum arithmetic { DIM_ADD, DIM_SUBTRACT, DIM_MULTIPLY };
+
+/* The layers of a model do the same arithmetic again and again, so some results are kept. */
+struct recent_result {
+    enum arithmetic operation;
+    pare_dim a, b;
+    pare_dim result; /* interned but not settled, so that learning does not outdate it */
+};
+
 /* pool.c */
 
 bool atom_is_symbol(const struct atom *atom);
@@ -77,7 +87,13 @@ int atom_compare(const struct atom *a, const struct atom *b);
 int monomial_compare(const struct term *a, const struct term *b);
 int dim_compare(pare_dim a, pare_dim b);
 
+/* A polynomial becomes a dim in two steps. The second goes by the ranges as they are now: it gives
+ * a constant for a dim that has only one value. */
+pare_dim dim_interned(const struct polynomial *p);
+pare_dim dim_settled(pare_dim dim);
 pare_dim dim_of_polynomial(const struct polynomial *p);
+/* Where this result would be kept. Both dims are known, and one is not constant. */
+struct recent_result *dim_recent_result(pare_dim a, pare_dim b, enum arithmetic operation);
 /* `key` is an interned atom, or one with its hash and range still to be filled in. */
 pare_dim dim_of_atom(const struct atom *key);
 /* The atom as it is, or what it is learned to be. One of the operands is not constant. */
@@ -122,7 +138,6 @@ int64_t dim_common_divisor(pare_dim dim, int64_t number);
 int64_t floor_divide(int64_t a, int64_t b);
 struct range dim_range(pare_dim dim);
 struct range atom_range(const struct atom *atom);
-struct range polynomial_range(const struct polynomial *p);
 /* The range of a dim in the runs in which `atom` is `number`. */
 struct range dim_range_given(pare_dim dim, const struct atom *atom, int64_t number);
 

@@ -5,12 +5,15 @@
 
 #include <string.h>
 
+enum { RECENT_RESULTS = 256 };
+
 struct dim_pool {
     struct arena *arena;
     struct table atoms;
     struct table expressions;
     struct pare_expression *oldest;
     struct pare_expression *newest;
+    struct recent_result recent[RECENT_RESULTS];
 };
 
 /* The terms of a polynomial that have atoms. */
@@ -130,13 +133,6 @@ static bool remember(struct dim_pool *pool, struct table *table, uint64_t hash, 
     return false;
 }
 
-static void update_range(struct pare_expression *expression)
-{
-    struct polynomial p;
-    polynomial_of_dim(&p, (pare_dim){expression, 0});
-    expression->range = polynomial_range(&p);
-}
-
 static const struct pare_expression *intern_expression(struct term_list list)
 {
     struct dim_pool *pool = list.terms[0].atoms[0]->pool;
@@ -155,14 +151,13 @@ static const struct pare_expression *intern_expression(struct term_list list)
         return NULL;
     *expression = summary;
     memcpy(expression->terms, list.terms, bytes);
-    update_range(expression);
 
     *(pool->newest ? &pool->newest->next : &pool->oldest) = expression;
     pool->newest = expression;
     return expression;
 }
 
-pare_dim dim_of_polynomial(const struct polynomial *p)
+pare_dim dim_interned(const struct polynomial *p)
 {
     if (p->failed)
         return pare_dim_unknown();
@@ -174,13 +169,33 @@ pare_dim dim_of_polynomial(const struct polynomial *p)
     if (list.count == 0)
         return pare_dim_of(constant);
 
-    pare_dim dim = {intern_expression(list), constant};
-    if (!dim.private_expression)
-        return pare_dim_unknown();
+    const struct pare_expression *expression = intern_expression(list);
+    return expression ? (pare_dim){expression, constant} : pare_dim_unknown();
+}
+
+pare_dim dim_settled(pare_dim dim)
+{
+    if (!dim.private_expression || dim.private_expression->count == 0)
+        return dim;
+
     struct range range = dim_range(dim);
     if (range.low == UNBOUNDED || range.high == -UNBOUNDED)
         return pare_dim_unknown();
     return range.low == range.high ? pare_dim_of(range.low) : dim;
+}
+
+pare_dim dim_of_polynomial(const struct polynomial *p)
+{
+    return dim_settled(dim_interned(p));
+}
+
+struct recent_result *dim_recent_result(pare_dim a, pare_dim b, enum arithmetic operation)
+{
+    const struct pare_expression *x = a.private_expression;
+    const struct pare_expression *y = b.private_expression;
+    struct dim_pool *pool = (x->count > 0 ? x : y)->terms[0].atoms[0]->pool;
+    uint64_t hash = hash_number(pare_dim_hash(a) + operation, pare_dim_hash(b));
+    return &pool->recent[hash % RECENT_RESULTS];
 }
 
 static const struct atom *intern_atom(const struct atom *key)
@@ -266,6 +281,14 @@ int dim_depth(pare_dim dim)
     return dim.private_expression ? dim.private_expression->depth : 0;
 }
 
+bool dim_is_size_at(pare_dim dim, int depth)
+{
+    const struct pare_expression *expression = dim.private_expression;
+    if (!expression)
+        return false;
+    return expression->count == 0 ? dim.private_number >= 0 : expression->depth <= depth;
+}
+
 static bool is_affected(pare_dim dim)
 {
     return dim.private_expression && dim.private_expression->is_affected;
@@ -302,7 +325,7 @@ static void visit_expressions(struct dim_pool *pool, bool forgets)
             update_atom(atom);
         next->is_affected = has_affected_atom(next);
         if (next->is_affected)
-            update_range(next);
+            next->has_range = false;
     }
 }
 

@@ -101,13 +101,15 @@ static struct range operation_range(enum atom_kind kind, struct range a, struct 
     }
 }
 
+static struct range expression_range(const struct pare_expression *expression);
+
 struct range dim_range(pare_dim dim)
 {
     if (!dim.private_expression)
         return (struct range){-UNBOUNDED, UNBOUNDED};
     if (dim.private_expression->count == 0)
         return point(dim.private_number);
-    return add_ranges(dim.private_expression->range, point(dim.private_number));
+    return add_ranges(expression_range(dim.private_expression), point(dim.private_number));
 }
 
 struct range atom_range(const struct atom *atom)
@@ -254,7 +256,7 @@ static int64_t lower_bound(const struct polynomial *p, int nesting, int *steps)
     return larger(plain, bound_choice(&s, atom, factor));
 }
 
-struct range polynomial_range(const struct polynomial *p)
+static struct range polynomial_range(const struct polynomial *p)
 {
     struct polynomial negated;
     polynomial_clear(&negated);
@@ -263,4 +265,19 @@ struct range polynomial_range(const struct polynomial *p)
     int steps_down = 0;
     int steps_up = 0;
     return (struct range){lower_bound(p, 0, &steps_down), -lower_bound(&negated, 0, &steps_up)};
+}
+
+static void work_out_range(struct pare_expression *expression)
+{
+    struct polynomial p;
+    polynomial_of_dim(&p, (pare_dim){expression, 0});
+    expression->range = polynomial_range(&p);
+    expression->has_range = true;
+}
+
+static struct range expression_range(const struct pare_expression *expression)
+{
+    if (!expression->has_range)
+        work_out_range((struct pare_expression *)expression);
+    return expression->range;
 }

@@ -1,5 +1,7 @@
 #include "io/message.h"
 
+#include "base/table.h"
+
 #include <string.h>
 
 struct mapping {
@@ -17,6 +19,43 @@ void *message_start(struct arena *arena, const ProtobufCMessageDescriptor *descr
     ProtobufCMessage *message = arena_alloc(arena, descriptor->sizeof_message);
     if (message)
         protobuf_c_message_init(descriptor, message);
+    return message;
+}
+
+/* protobuf-c takes 32 bytes for each field of a message while it unpacks that. Of this memory, only
+ * the large pieces are worth freeing. */
+struct unpacking {
+    struct arena *arena;
+    struct table large;
+};
+
+static void *allocate(void *data, size_t size)
+{
+    struct unpacking *unpacking = data;
+    void *memory = arena_alloc(unpacking->arena, size);
+    if (!memory || size <= ARENA_LARGE ||
+        table_add(&unpacking->large, hash_address(memory), memory))
+        return memory;
+    unpacking->arena->failed = true;
+    return NULL;
+}
+
+static void release(void *data, void *memory)
+{
+    struct unpacking *unpacking = data;
+    if (!table_find(&unpacking->large, hash_address(memory), table_same_address, memory))
+        return;
+    table_remove(&unpacking->large, hash_address(memory), memory);
+    arena_give_back(unpacking->arena, memory);
+}
+
+void *message_unpack(struct arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                     const uint8_t *bytes, size_t size)
+{
+    struct unpacking unpacking = {.arena = arena};
+    ProtobufCAllocator allocator = {allocate, release, &unpacking};
+    void *message = protobuf_c_message_unpack(descriptor, &allocator, size, bytes);
+    table_free(&unpacking.large);
     return message;
 }
 

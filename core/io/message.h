@@ -9,6 +9,10 @@
 void *message_start(struct arena *arena, const ProtobufCMessageDescriptor *descriptor,
                     const void *origin);
 
+/* The message lives in the arena. NULL for bytes that are none, or without memory. */
+void *message_unpack(struct arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                     const uint8_t *bytes, size_t size);
+
 typedef Onnx__TensorProto *tensor_map_fn(Onnx__TensorProto *tensor, void *data);
 /* A deep copy in which each tensor is what `map` makes of it. NULL when that was, or without
  * memory. It serves the parts of a model that are carried along without being understood. */

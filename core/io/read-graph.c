@@ -1,6 +1,7 @@
 /* Reading graphs and function bodies.
  *
- * All of a graph's values are defined before any is looked up, so the nodes may come in any order.
+ * All of a graph's values are defined before any counts as missing, so the nodes may come in any
+ * order.
  */
 #include "io/read.h"
 
@@ -163,6 +164,9 @@ static bool define_node(struct scope *scope, Onnx__NodeProto *proto)
     node->name = text_or_empty(proto->name);
     node->origin = proto;
     graph_insert(scope->graph, node, NULL);
+    /* Most inputs were defined just now, and are still in the processor's cache. */
+    for (size_t i = 0; i < proto->n_input; i++)
+        node->inputs[i].value = find_local(scope, proto->input[i]);
     for (size_t i = 0; i < proto->n_output; i++)
         if (*proto->output[i] && !define(scope, node_add_output(node, i, proto->output[i])))
             return false;
@@ -173,15 +177,17 @@ static bool connect_node(const struct scope *scope, pare_node *node)
 {
     const Onnx__NodeProto *proto = node->origin;
     for (size_t i = 0; i < proto->n_input; i++) {
-        if (!*proto->input[i])
+        pare_value *value = node->inputs[i].value;
+        if (!value && !*proto->input[i])
             continue;
-        pare_value *value = find_visible(scope, proto->input[i]);
+        if (!value)
+            value = find_visible(scope, proto->input[i]);
         if (!value) {
             model_fail(scope->model, "the %s node \"%s\" reads \"%s\", which is not defined",
                        node->opcode->name, pare_node_label(node), proto->input[i]);
             return false;
         }
-        node_connect(node, i, value);
+        use_link(&node->inputs[i], value);
     }
 
     if (!check_attribute_count(scope->model, pare_node_label(node), proto->n_attribute))
@@ -201,6 +207,8 @@ static bool connect_node(const struct scope *scope, pare_node *node)
 
 static bool read_nodes(struct scope *scope, Onnx__NodeProto **protos, size_t count)
 {
+    if (!table_reserve(&scope->values, count))
+        return model_no_memory(scope->model) == PARE_OK;
     for (size_t i = 0; i < count; i++)
         if (!define_node(scope, protos[i]))
             return false;

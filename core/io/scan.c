@@ -6,6 +6,7 @@
  */
 #include "io/scan.h"
 
+#include "io/message.h"
 #include "io/wire.h"
 
 #include <inttypes.h>
@@ -292,25 +293,14 @@ static bool scan_message(struct scan *scan, const ProtobufCMessageDescriptor *de
     return descriptor != &onnx__tensor_proto__descriptor || finish_tensor(scan);
 }
 
-static void *allocate_in_arena(void *arena, size_t size)
-{
-    return arena_alloc(arena, size);
-}
-
-static void leave_in_arena(void *arena, void *memory)
-{
-    (void)arena;
-    (void)memory;
-}
-
 Onnx__ModelProto *scan_model(const struct input *input)
 {
     pare_model *model = input->model;
     struct scan scan = {.model = model, .wire.input = input};
     Onnx__ModelProto *proto = NULL;
     if (scan_message(&scan, &onnx__model_proto__descriptor, 0, input->size)) {
-        ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, &model->arena};
-        proto = onnx__model_proto__unpack(&allocator, scan.skeleton.size, scan.skeleton.data);
+        proto = message_unpack(&model->arena, &onnx__model_proto__descriptor, scan.skeleton.data,
+                               scan.skeleton.size);
         if (!proto)
             model_fail(model, "the model is damaged: a list of numbers in it cannot be decoded");
     }

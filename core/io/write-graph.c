@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Most nodes and attributes are as they were read, and so take no more memory. */
+/* Most attributes and declarations are as they were read, and so take no more memory. */
 void *write_draft(struct writer *writer, const ProtobufCMessage *draft, const void *origin)
 {
     size_t size = draft->descriptor->sizeof_message;
@@ -93,7 +93,7 @@ static bool avoid_overload(struct writer *writer, const pare_graph *function, ch
     return *name != NULL;
 }
 
-static Onnx__NodeProto *write_node(struct writer *writer, const pare_node *node)
+static bool write_node(struct writer *writer, const pare_node *node, struct packed_list *nodes)
 {
     Onnx__NodeProto proto = ONNX__NODE_PROTO__INIT;
     if (node->origin)
@@ -109,21 +109,22 @@ static Onnx__NodeProto *write_node(struct writer *writer, const pare_node *node)
         write_names(writer, node, node_output_at, node->output_count, &proto.output,
                     &proto.n_output) &&
         write_node_attributes(writer, node, &proto) && write_sharding(writer, node->origin, &proto);
-    return is_written ? write_draft(writer, &proto.base, node->origin) : NULL;
+    return is_written && packed_list_add(writer, nodes, &proto.base);
 }
 
 static bool write_nodes(struct writer *writer, const pare_graph *graph, Onnx__NodeProto ***protos,
                         size_t *count)
 {
-    *count = 0;
-    *protos = arena_array(&writer->arena, graph->node_count, sizeof(Onnx__NodeProto *));
-    for (const pare_node *node = graph->first; *protos && node; node = node->next) {
-        Onnx__NodeProto *proto = write_node(writer, node);
-        if (!proto)
+    struct packed_list nodes = {0};
+    if (!packed_list_reserve(writer, &nodes, graph->node_count))
+        return false;
+    for (const pare_node *node = graph->first; node; node = node->next) {
+        if (!write_node(writer, node, &nodes))
             return false;
-        (*protos)[(*count)++] = proto;
     }
-    return *protos != NULL;
+    *protos = (Onnx__NodeProto **)(void *)nodes.entries;
+    *count = nodes.count;
+    return true;
 }
 
 static Onnx__TensorProto *write_dense(struct writer *writer, const pare_value *value)
@@ -177,20 +178,34 @@ static bool keeps_declarations(const pare_graph *graph)
     return graph->origin && !graph->model->is_changed;
 }
 
+/* Replaces the origin's `value_info`. */
+static bool write_declarations(struct writer *writer, const pare_graph *graph,
+                               Onnx__ValueInfoProto ***protos, size_t *count)
+{
+    struct packed_list list = {0};
+    bool is_written = keeps_declarations(graph) || write_value_info(writer, graph, &list);
+    for (size_t i = 0; is_written && keeps_declarations(graph) && i < *count; i++)
+        is_written = packed_list_add(writer, &list, &(*protos)[i]->base);
+    *protos = (Onnx__ValueInfoProto **)(void *)list.entries;
+    *count = list.count;
+    return is_written;
+}
+
 Onnx__GraphProto *write_graph(struct writer *writer, const pare_graph *graph)
 {
     Onnx__GraphProto *proto =
         message_start(&writer->arena, &onnx__graph_proto__descriptor, graph->origin);
     if (!proto || !write_initializers(writer, graph, proto) ||
-        !write_nodes(writer, graph, &proto->node, &proto->n_node))
+        !write_nodes(writer, graph, &proto->node, &proto->n_node) ||
+        !write_declarations(writer, graph, &proto->value_info, &proto->n_value_info))
         return NULL;
 
+    proto->base.descriptor = writer->graph_descriptor;
     proto->name = text_for(graph->name, proto->name);
     if (keeps_declarations(graph))
         return proto;
-    bool is_written = write_interface(writer, graph, proto) &&
-                      write_value_info(writer, graph, &proto->value_info, &proto->n_value_info) &&
-                      write_quantization(writer, graph, proto);
+    bool is_written =
+        write_interface(writer, graph, proto) && write_quantization(writer, graph, proto);
     return is_written ? proto : NULL;
 }
 
@@ -248,12 +263,12 @@ static Onnx__FunctionProto *write_function(struct writer *writer, const pare_gra
     if (!proto || !write_signature(writer, body, proto) ||
         !write_opsets(writer, &body->function->opsets, &proto->opset_import,
                       &proto->n_opset_import) ||
-        !write_nodes(writer, body, &proto->node, &proto->n_node))
+        !write_nodes(writer, body, &proto->node, &proto->n_node) ||
+        !write_declarations(writer, body, &proto->value_info, &proto->n_value_info))
         return NULL;
 
-    if (keeps_declarations(body))
-        return proto;
-    return write_value_info(writer, body, &proto->value_info, &proto->n_value_info) ? proto : NULL;
+    proto->base.descriptor = writer->function_descriptor;
+    return proto;
 }
 
 static bool write_functions(struct writer *writer, Onnx__ModelProto *proto)
@@ -283,7 +298,9 @@ Onnx__ModelProto *write_model(struct writer *writer)
     const pare_model *model = writer->model;
     Onnx__ModelProto *proto = message_start(&writer->arena, &onnx__model_proto__descriptor,
                                             model->source ? model->source->proto : NULL);
-    if (!proto)
+    writer->graph_descriptor = with_packed_lists(writer, &onnx__graph_proto__descriptor);
+    writer->function_descriptor = with_packed_lists(writer, &onnx__function_proto__descriptor);
+    if (writer->arena.failed)
         return NULL;
 
     proto->has_ir_version = true;

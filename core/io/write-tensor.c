@@ -1,39 +1,18 @@
-/* Writing tensors without loading them.
- *
- * Where large data belongs, a message gets the right length but the address of a struct content.
- * protobuf-c hands that address on unread, and the data is streamed in its place.
- */
+/* Writing tensors without loading them. */
 #include "io/write.h"
 
 #include <inttypes.h>
 
 /* Large data starts on a page, as the standard asks, so that a runtime can map it. */
-enum { PAGE_BYTES = 4096, PAGED_FROM_BYTES = 64 << 10, SMALL_ALIGNMENT = 64 };
+enum { PAGED_FROM_BYTES = 64 << 10, SMALL_ALIGNMENT = 64 };
 
 /* Runtimes infer shapes from lists of integers, such as the sizes of a Split, and only read those
  * inside the model. A longer list than this is data. */
 enum { MAX_SIZE_LIST_BYTES = 1 << 20 };
 
-struct content {
-    const pare_tensor *tensor;
-    const struct payload *payload; /* when the data goes out as it came in */
-    uint64_t size;
-    uint64_t offset; /* in the data file */
-};
-
 static const struct payload *stored_payload(const pare_tensor *tensor)
 {
     return tensor->origin ? payload_of(tensor->origin) : NULL;
-}
-
-static uint64_t hash_address(const void *address)
-{
-    return hash_number(0, (uintptr_t)address);
-}
-
-static bool same_address(const void *item, const void *key)
-{
-    return item == key;
 }
 
 static void set_payload(Onnx__TensorProto *proto, enum payload_field field, const void *data,
@@ -65,19 +44,17 @@ static bool write_strings(struct writer *writer, const pare_tensor *tensor,
 static bool write_inside(struct writer *writer, const pare_tensor *tensor, Onnx__TensorProto *proto)
 {
     const struct payload *payload = stored_payload(tensor);
-    struct content content = {tensor, payload, payload ? payload->span.size : tensor->size, 0};
+    struct content content = {
+        .tensor = tensor, .payload = payload, .size = payload ? payload->span.size : tensor->size};
     const void *data = payload ? payload->bytes : tensor->data;
     if (!data && content.size < LARGE_PAYLOAD) {
         model_fail(writer->model, "a constant or an attribute has a tensor that was released");
         return false;
     }
-    if (!data) {
-        struct content *placeholder = arena_copy(&writer->arena, &content, sizeof content);
-        if (!placeholder ||
-            !table_add(&writer->placeholders, hash_address(placeholder), placeholder))
-            return false;
-        data = placeholder;
-    }
+    if (!data)
+        data = placeholder_for(writer, &content);
+    if (!data)
+        return false;
     set_payload(proto, payload ? payload->field : RAW_DATA, data, (size_t)content.size);
     return true;
 }
@@ -191,51 +168,4 @@ static Onnx__TensorProto *write_carried_tensor(Onnx__TensorProto *origin, void *
 void *write_carried(struct writer *writer, const void *message)
 {
     return message_map_tensors(&writer->arena, message, write_carried_tensor, writer);
-}
-
-static void output_content(struct output *output, const struct content *content)
-{
-    const struct payload *payload = content->payload;
-    if (!payload)
-        output_tensor(output, content->tensor);
-    else if (payload->bytes)
-        output_bytes(output, payload->bytes, (size_t)content->size);
-    else
-        output_span(output, payload->span);
-}
-
-struct packer {
-    ProtobufCBuffer base;
-    const struct table *placeholders;
-    struct output *output;
-};
-
-static void append_packed(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
-{
-    const struct packer *packer = (const struct packer *)buffer;
-    const struct content *content = NULL;
-    if (size >= LARGE_PAYLOAD)
-        content = table_find(packer->placeholders, hash_address(bytes), same_address, bytes);
-    if (content)
-        output_content(packer->output, content);
-    else
-        output_bytes(packer->output, bytes, size);
-}
-
-void pack_model(const struct writer *writer, const Onnx__ModelProto *proto, struct output *output)
-{
-    struct packer packer = {{append_packed}, &writer->placeholders, output};
-    onnx__model_proto__pack_to_buffer(proto, &packer.base);
-}
-
-void pack_external_data(const struct writer *writer, struct output *output)
-{
-    static const uint8_t padding[PAGE_BYTES];
-    uint64_t end = 0;
-    for (size_t i = 0; i < writer->external.count; i++) {
-        const struct content *content = writer->external.items[i];
-        output_bytes(output, padding, (size_t)(content->offset - end));
-        output_content(output, content);
-        end = content->offset + content->size;
-    }
 }

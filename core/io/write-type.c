@@ -255,27 +255,28 @@ static struct packed_type *pack_type(struct writer *writer, const pare_type *typ
 }
 
 /* For a value that the file did not declare, and whose type is complete. */
-static Onnx__ValueInfoProto *write_new_entry(struct writer *writer, const pare_value *value)
+static bool add_new_entry(struct writer *writer, const pare_value *value,
+                          struct packed_list *entries)
 {
     struct table *types = &writer->packed_types;
-    uint64_t hash = hash_number(0, (uintptr_t)value->declared);
+    uint64_t hash = hash_address(value->declared);
     struct packed_type *packed = table_find(types, hash, is_packing_of, value->declared);
     if (!packed) {
         packed = pack_type(writer, value->declared);
         if (!packed || !table_add(types, hash, packed))
-            return NULL;
+            return false;
     }
 
     Onnx__ValueInfoProto proto = ONNX__VALUE_INFO_PROTO__INIT;
     proto.name = text_for(value->name, NULL);
     proto.base.n_unknown_fields = 1;
     proto.base.unknown_fields = &packed->field;
-    return arena_copy(&writer->arena, &proto, sizeof proto);
+    return packed_list_add(writer, entries, &proto.base);
 }
 
 struct listing {
     struct writer *writer;
-    struct list entries;
+    struct packed_list *entries;
 };
 
 static bool list_value(const pare_value *value, void *data)
@@ -286,17 +287,14 @@ static bool list_value(const pare_value *value, void *data)
     const struct value_origin *origin = value->origin;
     const Onnx__ValueInfoProto *before =
         origin && origin->info ? origin->info : declaration_of(value, true);
-    struct writer *writer = listing->writer;
-    return list_push(&listing->entries, &writer->arena,
-                     before ? write_entry(writer, value, before) : write_new_entry(writer, value));
+    if (!before)
+        return add_new_entry(listing->writer, value, listing->entries);
+    const Onnx__ValueInfoProto *entry = write_entry(listing->writer, value, before);
+    return entry && packed_list_add(listing->writer, listing->entries, &entry->base);
 }
 
-bool write_value_info(struct writer *writer, const pare_graph *graph,
-                      Onnx__ValueInfoProto ***entries, size_t *count)
+bool write_value_info(struct writer *writer, const pare_graph *graph, struct packed_list *entries)
 {
-    struct listing listing = {.writer = writer};
-    bool is_listed = visit_values(graph, list_value, &listing);
-    *entries = (Onnx__ValueInfoProto **)listing.entries.items;
-    *count = listing.entries.count;
-    return is_listed;
+    struct listing listing = {writer, entries};
+    return visit_values(graph, list_value, &listing);
 }

@@ -48,10 +48,10 @@ struct pare_value {
     pare_graph *graph;
     pare_node *producer;
     pare_use *uses;
-    size_t use_count;
+    uint32_t use_count;
     uint32_t output_uses; /* how many of the uses are graph outputs */
     uint32_t index;
-    size_t id;
+    uint32_t id;
 
     const pare_tensor *initializer; /* holds a reference; NULL for a sparse initializer */
     pare_value *next_initializer;

@@ -19,6 +19,7 @@ struct naming {
     struct arena arena;
     struct table names;
     bool is_interface; /* the values being named have the first pick */
+    bool has_proposal;
 };
 
 typedef void value_fn(struct naming *naming, pare_value *value);
@@ -166,7 +167,12 @@ static pare_status name_nodes(pare_graph *graph, void *data)
     return PARE_OK;
 }
 
-static void name_body(struct naming *naming, pare_graph *body)
+static void notice_proposal(struct naming *naming, pare_value *value)
+{
+    naming->has_proposal |= value->name_is_new;
+}
+
+static void name_all_values(struct naming *naming, pare_graph *body)
 {
     pare_walk_graph(body, reserve_graph, naming);
 
@@ -179,6 +185,15 @@ static void name_body(struct naming *naming, pare_graph *body)
 
     name_values(naming, body);
     forget_names(naming);
+}
+
+static void name_body(struct naming *naming, pare_graph *body)
+{
+    /* The kept names of one graph differ from each other. */
+    naming->has_proposal = false;
+    for_each_value(naming, body, notice_proposal);
+    if (naming->has_proposal || body->may_have_subgraphs)
+        name_all_values(naming, body);
     pare_walk_graph(body, name_nodes, naming);
 }
 

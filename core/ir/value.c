@@ -11,7 +11,7 @@ pare_value *value_new(pare_graph *graph, const char *name)
 
     value->name = name ? name : "";
     value->graph = graph;
-    value->id = graph->model->value_count++;
+    value->id = (uint32_t)graph->model->value_count++;
     return value;
 }
 

@@ -17,12 +17,21 @@ static pare_dim confine(pare_dim dim, int depth)
     return dim_depth(dim) <= depth ? dim : pare_dim_unknown();
 }
 
+static bool needs_no_confining(const pare_type *type, int depth)
+{
+    for (int axis = 0; axis < type->rank; axis++) {
+        if (!dim_is_size_at(type->dims[axis], depth))
+            return false;
+    }
+    return !type->element;
+}
+
 /* With `owner`, each unknown dim becomes that value's own symbol. */
 static const pare_type *confine_type(pare_model *model, const pare_type *type, int depth,
                                      const pare_value *owner)
 {
-    if (!type)
-        return NULL;
+    if (!type || needs_no_confining(type, depth))
+        return type;
 
     pare_dim dims[PARE_MAX_RANK];
     pare_type confined = *type;
@@ -177,16 +186,11 @@ const pare_type *trusted_declaration(const struct inferrer *inferrer, const pare
     return trusts_names ? declared : weaken(inferrer->model, declared, true);
 }
 
-static bool is_same_text(const void *item, const void *key)
-{
-    return strcmp(item, key) == 0;
-}
-
 /* True the first time that it is asked about a name. */
 static bool take_name(pare_model *model, struct table *taken, const char *name)
 {
     uint64_t hash = hash_text(0, name);
-    if (table_find(taken, hash, is_same_text, name))
+    if (table_find(taken, hash, table_same_text, name))
         return false;
     if (!table_add(taken, hash, (void *)name))
         model_no_memory(model);
