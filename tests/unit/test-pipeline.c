@@ -1,4 +1,6 @@
 /* The order in which an embedding program must make its calls. */
+#include "built-in.h"
+
 #include <onnxpare/onnxpare.h>
 
 #include <setjmp.h>
@@ -10,7 +12,7 @@
 
 static int set_up(void **state)
 {
-    *state = pare_pipeline_new(NULL);
+    *state = pipeline_without_plugins(".");
     return *state ? 0 : -1;
 }
 
