@@ -11,6 +11,7 @@ enum {
     /* Most stages settle within these rounds, which are not worth judging. */
     FIRST_ROUNDS = 8,
     MOST_STALLED_ROUNDS = 100,
+    MOST_FRESH_STARTS = 8,
     /* A stage may make this many rewrites, and this many more for each value, since the model
      * last shrank. */
     FREE_REWRITES = 100000,
@@ -22,6 +23,7 @@ struct engine {
     struct inferrer inferrer;
     struct ledger ledger;
     struct sweeper sweeper;
+    size_t rewrites_at_fresh_start;
 };
 
 struct engine *engine_new(pare_model *model, const struct engine_settings *settings)
@@ -194,6 +196,33 @@ static bool run_rounds(struct engine *engine, pare_registry *const *passes, size
            ledger->rewrite_count < engine->sweeper.rewrite_limit;
 }
 
+/* Forgets what was learned from nodes that may be gone. False if there is nothing to forget. */
+static bool start_afresh(struct engine *engine)
+{
+    bool has_changed = engine->ledger.rewrite_count != engine->rewrites_at_fresh_start;
+    if (!has_changed || !engine->inferrer.has_learned)
+        return false;
+
+    engine->inferrer.all_is_stale = true;
+    engine->rewrites_at_fresh_start = engine->ledger.rewrite_count;
+    return true;
+}
+
+/* A stage starts and ends with what the model itself proves, as a second run would. Knowing more
+ * can hide a rewrite too, as equal sizes then go by another symbol. */
+static bool settle(struct engine *engine, pare_registry *const *passes, size_t count, bool repeat,
+                   size_t *before)
+{
+    start_afresh(engine);
+    for (int start = 0; start < MOST_FRESH_STARTS; start++) {
+        if (!run_rounds(engine, passes, count, repeat, before))
+            return false;
+        if (!repeat || !start_afresh(engine))
+            break;
+    }
+    return true;
+}
+
 pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
                              size_t count, bool repeat)
 {
@@ -210,10 +239,8 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     if (!before)
         return model_no_memory(model);
 
-    /* A stage goes by what the model proves as it finds it, as a second run would. */
     bool is_editing = strcmp(name, "edit") == 0;
-    engine->inferrer.all_is_stale |=
-        engine->inferrer.has_learned || engine->inferrer.is_editing != is_editing;
+    engine->inferrer.all_is_stale |= engine->inferrer.is_editing != is_editing;
     engine->inferrer.is_editing = is_editing;
     check_opsets(&engine->sweeper.match);
     /* The tests proofread the standard passes, by asking for each rewrite to be verified. */
@@ -222,7 +249,7 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
             check_spelling(&engine->sweeper.match, passes[i]);
     }
 
-    if (!run_rounds(engine, passes, count, repeat, before))
+    if (!settle(engine, passes, count, repeat, before))
         return refuse_unsettled(engine, name, passes, count, before);
     return model_status(model, NULL);
 }
