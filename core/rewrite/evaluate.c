@@ -43,7 +43,11 @@ pare_status pare_evaluate(pare_match *m, const pare_node *node, size_t budget,
 
 bool pare_body_must_fail(pare_match *m, const pare_graph *body)
 {
-    if (!body || !body->owner || body->owner->is_stale || body->owner->is_removed)
+    if (!body || !body->owner)
+        return false;
+    if (!m)
+        return graph_must_fail(body);
+    if (body->owner->is_stale || body->owner->is_removed)
         return false;
     return graph_must_fail(body) ||
            (body->input_count == 0 && results_must_fail(m->inferrer, body, &m->scratch));

@@ -6,6 +6,7 @@
  */
 #include "edit/downgrade/change.h"
 #include "edit/opset/versions.h"
+#include "support/graph/calls.h"
 #include "support/graph/operator-list.h"
 
 static bool concerns(const struct change *change, struct downgrade *d)
@@ -16,14 +17,6 @@ static bool concerns(const struct change *change, struct downgrade *d)
     pare_dtype dtype = pare_value_dtype(pare_node_input(d->node, 0));
     return change->dtypes == 0 ||
            ((unsigned)dtype < 64 && (change->dtypes & PARE_DTYPE_BIT(dtype)));
-}
-
-static bool is_in_function(const pare_node *node)
-{
-    const pare_graph *graph = pare_node_graph(node);
-    while (pare_graph_owner(graph))
-        graph = pare_node_graph(pare_graph_owner(graph));
-    return pare_graph_is_function(graph);
 }
 
 static const char *undo_changes(struct downgrade *d)

@@ -3,8 +3,9 @@
  * A branch that always runs needs no If around it. Its values keep their names where those are
  * free. A branch also runs in every run that succeeds if the other one must fail: at one of its own
  * nodes, or at a node that reads its results. ONNX Runtime would not load such a model.
- * Likewise, a Loop whose body must fail runs no iteration, and is replaced by its first values. A
- * call of a function is inlined where its arguments make a branch or a loop there fail.
+ * Likewise, a Loop, Scan or SequenceMap whose body must fail runs no iteration, and is replaced by
+ * its first values. A call of a function is inlined where its arguments make a branch or a loop
+ * there fail.
  */
 #include "support/graph/calls.h"
 #include "support/graph/failure.h"
@@ -32,6 +33,8 @@ static pare_status init(pare_registry *r)
 {
     pare_add_node_rule(r, NULL, open_call, NULL);
     pare_add_node_rule(r, "Loop", drop_failing_loop, NULL);
+    pare_add_node_rule(r, "Scan", drop_failing_scan, NULL);
+    pare_add_node_rule(r, "SequenceMap", drop_failing_map, NULL);
     return pare_add_node_rule(r, "If", fold, NULL);
 }
 

@@ -8,6 +8,9 @@
  * buffer for another whose dims have the same names. So where an input's name may mislead, dims get
  * placeholders, which tract ignores. Values that are computed from different inputs never get the
  * same list of names. The option `dim-names` asks for telling names everywhere.
+ *
+ * With `only-needed`, a declaration is written only where the stored one is wrong, or where a
+ * placeholder must stop a name from being handed on.
  */
 #include "fold/shapes/dim-names.h"
 #include "support/graph/dependence.h"
@@ -19,6 +22,7 @@ struct writer {
     struct map shapes;            /* of struct shared_shape */
     struct dependence dependence; /* on the dynamic inputs */
     bool names_all_dims;
+    bool writes_only_needed;
     bool has_misleading_names; /* one name of the inputs may stand for several sizes */
     bool has_changes;
 };
@@ -95,6 +99,21 @@ static uint64_t variant_of(struct writer *w, const pare_value *value)
     return 0;
 }
 
+/* In opset 10, ONNX's inference gives a sliced axis the name of the whole one. */
+static bool takes_a_wrong_name(const pare_value *value, pare_dim dim)
+{
+    const pare_node *slice = pare_value_producer(value);
+    if (!pare_node_is(slice, "Slice") || pare_node_opset(slice) != 10)
+        return false;
+
+    for (int i = 0; i < pare_value_rank(value); i++) {
+        if (pare_dim_same(pare_value_dim(value, i), dim) &&
+            !pare_dim_same(pare_value_dim(pare_node_input(slice, 0), i), dim))
+            return true;
+    }
+    return false;
+}
+
 static pare_dim spell_dim(struct writer *w, const pare_value *value, pare_dim dim, uint64_t variant)
 {
     bool is_output = pare_value_is_output(value);
@@ -102,7 +121,8 @@ static pare_dim spell_dim(struct writer *w, const pare_value *value, pare_dim di
         return pare_dim_is_constant(dim, NULL) ? dim : pare_dim_unknown();
     if (w->names_all_dims || is_output || pare_dim_is_constant(dim, NULL))
         return dim_names_spell(&w->names, dim, variant);
-    if (variant != 0 || (w->has_misleading_names && !pare_dim_name(dim)))
+    if (variant != 0 || (w->has_misleading_names && !pare_dim_name(dim)) ||
+        takes_a_wrong_name(value, dim))
         return dim_names_spell(&w->placeholders, dim, variant);
     return pare_dim_unknown();
 }
@@ -185,10 +205,34 @@ static const pare_type *best_declaration(struct writer *w, const pare_value *val
     return output_type(w, value);
 }
 
+/* Whether a runtime finds a name for the value's dims other than through inner values. */
+static bool is_next_to_a_name(const pare_value *value)
+{
+    const pare_node *producer = pare_value_producer(value);
+    bool is_next = pare_value_declared_type(value) != NULL;
+    for (size_t i = 0; i < pare_node_input_count(producer); i++) {
+        const pare_value *input = pare_node_input(producer, i);
+        is_next |= pare_value_is_input(input) || pare_value_is_output(input);
+    }
+    return is_next;
+}
+
+static bool is_needed(const pare_value *value, const pare_type *type)
+{
+    for (int i = 0; !pare_value_is_output(value) && i < pare_type_rank(type); i++) {
+        if (pare_dim_name(pare_type_dims(type)[i]) &&
+            (is_next_to_a_name(value) || takes_a_wrong_name(value, pare_value_dim(value, i))))
+            return true;
+    }
+    return is_refuted(value);
+}
+
 static void declare(struct writer *w, pare_value *value)
 {
     const pare_type *type = best_declaration(w, value);
     if (type == pare_value_declared_type(value))
+        return;
+    if (w->writes_only_needed && !is_needed(value, type))
         return;
     pare_declare(w->m, value, type);
     w->has_changes = true;
@@ -246,6 +290,7 @@ static pare_status write_shapes(pare_match *m, pare_graph *graph, void *data)
             dependence_add_input(&w.dependence, input);
     }
     w.names_all_dims = pare_option_flag(pare_match_options(m), "dim-names");
+    w.writes_only_needed = pare_option_flag(pare_match_options(m), "only-needed");
     pare_walk_graph(graph, reserve_names, &w);
     write_graph(&w, graph);
     return w.has_changes ? pare_commit(m) : PARE_OK;
@@ -256,6 +301,8 @@ static pare_status init(pare_registry *r)
     pare_set_stage(r, "finish");
     pare_add_option(r, "dim-names", PARE_OPTION_FLAG, "no",
                     "Name the dynamic dims of inner values too; tract refuses those");
+    pare_add_option(r, "only-needed", PARE_OPTION_FLAG, "no",
+                    "Write only the shapes without which a runtime could go wrong");
     return pare_add_model_pass(r, write_shapes, NULL);
 }
 

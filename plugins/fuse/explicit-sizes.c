@@ -2,9 +2,10 @@
  *
  * ONNX's checker and ONNX Runtime refuse a Resize when they know the rank of `x` but not the
  * length of `sizes`, and a simpler graph tells them more ranks. A Resize runs only with one size
- * for each axis, so a Reshape may say so.
+ * for each axis, so a Reshape may say so. A length that is already proved is declared instead, even
+ * when no other shape is written, as their own inference may not find it.
  */
-#include <onnxpare/plugin.h>
+#include "support/graph/calls.h"
 
 enum { SIZES_INPUT = 3 };
 
@@ -14,14 +15,30 @@ static bool has_scales(const pare_node *resize)
     return scales && !pare_dim_is(pare_value_dim(scales, 0), 0);
 }
 
+/* The model's inputs keep their declarations, and those in a function count for nothing. */
+static pare_status declare_length(pare_match *m, pare_value *sizes)
+{
+    const pare_graph *graph = pare_value_graph(sizes);
+    bool is_given = pare_value_is_input(sizes) && !pare_graph_owner(graph);
+    if (is_given || pare_value_constant(sizes) || is_in_function(pare_root(m)) ||
+        pare_value_dtype(sizes) != PARE_INT64 ||
+        pare_value_declared_type(sizes) == pare_value_type(sizes))
+        return PARE_REJECTED;
+
+    pare_declare(m, sizes, pare_value_type(sizes));
+    return pare_commit(m);
+}
+
 static pare_status state_length(pare_match *m, void *data)
 {
     (void)data;
     pare_node *resize = pare_root(m);
     pare_value *sizes = pare_operand_value(resize, "sizes");
     int rank = pare_value_rank(pare_node_input(resize, 0));
-    if (!sizes || has_scales(resize) || pare_dim_is_constant(pare_value_dim(sizes, 0), NULL))
+    if (!sizes || has_scales(resize))
         return PARE_REJECTED;
+    if (pare_dim_is_constant(pare_value_dim(sizes, 0), NULL))
+        return declare_length(m, sizes);
     if (rank < 0)
         return pare_reject(m, "the rank of the input is not known");
 

@@ -2,10 +2,13 @@
  *
  * FusedConv is a Conv and then the named activation, whose attributes it takes as a list.
  */
+#include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
 #include "support/graph/rounding.h"
 
 #include <math.h>
+
+static const char FUSED[] = "com.microsoft::FusedConv";
 
 enum { MAX_PARAMETERS = 2 };
 
@@ -40,8 +43,12 @@ static pare_status fuse(pare_match *m, void *data)
         parameters[count] = (float)number;
     }
 
+    pare_status status = require_float_operator(m, FUSED, pare_node_output(conv, 0));
+    if (status != PARE_OK)
+        return status;
+
     pare_node *fused = pare_edit(m, conv);
-    pare_set_op(fused, "com.microsoft::FusedConv");
+    pare_set_op(fused, FUSED);
     pare_set_string(fused, "activation", activation->op);
     if (count > 0)
         pare_set_floats(fused, "activation_params", parameters, count);

@@ -4,11 +4,13 @@
  * factor on an operand is one on the result.
  */
 #include "support/axes/permutation.h"
+#include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
 #include "support/graph/rounding.h"
 #include "support/layers/activation.h"
 #include "support/layers/affine.h"
 
+static const char FUSED[] = "com.microsoft::FusedMatMul";
 static const char PRODUCTS[] = "MatMul|com.microsoft::FusedMatMul";
 
 static bool read_factor(const pare_value *value, struct step *step)
@@ -34,8 +36,12 @@ static pare_status draft_fused(pare_match *m, pare_node *product, double factor,
             return pare_reject(m, "the operands must have two axes or more, and not be quantized");
     }
 
+    pare_status status = require_float_operator(m, FUSED, pare_node_output(product, 0));
+    if (status != PARE_OK)
+        return status;
+
     *fused = pare_edit(m, product);
-    pare_set_op(*fused, "com.microsoft::FusedMatMul");
+    pare_set_op(*fused, FUSED);
     pare_set_float(*fused, "alpha", (float)alpha);
     return PARE_OK;
 }

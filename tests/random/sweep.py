@@ -75,9 +75,7 @@ def try_safely(seeds, arguments):
 
 def pipeline_passes():
     text = judge.run("--print-pipeline", "--pipeline", "onnxruntime").stdout
-    passes = {*re.findall(r"^pass = (\S+)", text, re.MULTILINE), "inline-functions"}
-    # This one needs a rank that onnx cannot infer, which no Resize of the generator has.
-    return passes - {"explicit-sizes"}
+    return {*re.findall(r"^pass = (\S+)", text, re.MULTILINE), "inline-functions"}
 
 
 def parse_arguments():

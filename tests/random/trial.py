@@ -65,6 +65,20 @@ def rounding_noise(sample, run, index, epsilon):
     return max(distance(first, other) for other in others)
 
 
+def has_nan_row(sample, run):
+    """Whether a Softmax of the original gives NaN, which a later node such as a GRU may hide.
+
+    The promise leaves out such rows of attention.
+    """
+    model = onnx.ModelProto()
+    model.CopyFrom(sample.model)
+    names = [node.output[0] for node in model.graph.node if node.op_type == "Softmax"]
+    outputs = {port.name for port in model.graph.output}
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(names) - outputs)
+    weights = judge.session(model).run(names, sample.feeds[run]) if names else []
+    return any(np.isnan(array).any() for array in weights)
+
+
 def agree(sample, run, index, want, got):
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         return False
@@ -75,7 +89,9 @@ def agree(sample, run, index, want, got):
     is_coarse = any(value.dtype == "float16" for value in sample.values.values())
     tolerance, epsilon = (2e-2, 2**-10) if is_coarse else (1e-4, 2**-23)
     excess = distance(want, got) - tolerance * np.abs(want).max(initial=1)
-    return excess <= 0 or excess <= 8 * rounding_noise(sample, run, index, epsilon)
+    if excess <= 0 or excess <= 8 * rounding_noise(sample, run, index, epsilon):
+        return True
+    return has_nan_row(sample, run)
 
 
 def compare(sample, optimized, wanted):

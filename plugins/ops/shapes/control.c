@@ -1,7 +1,8 @@
 /* Control flow: If, Loop, Scan and SequenceMap.
  *
  * A value that is carried between iterations starts with the type of its first value. While the
- * body gives back another, what differs is forgotten and the body is inferred again.
+ * body gives back another, what differs is forgotten and the body is inferred again. A body that
+ * must fail gives nothing back.
  */
 #include "ops/shapes/rules.h"
 
@@ -109,7 +110,7 @@ static pare_status infer_iterations(pare_inference *c, const struct iteration *l
     int tries = nests_deeper(loop->body, MAX_INNER_NESTING) ? 0 : MAX_TRIES;
     for (; tries > 0; tries--) {
         pare_status status = pare_infer_body(c, loop->body, loop->types, count);
-        if (status != PARE_OK || !widen(model, loop))
+        if (status != PARE_OK || pare_body_must_fail(NULL, loop->body) || !widen(model, loop))
             return status;
     }
     for (size_t i = loop->first_input; i < loop->first_input + loop->carried; i++)

@@ -83,3 +83,11 @@ pare_status remove_uncalled_functions(pare_match *m, pare_graph *graph, void *da
     }
     return pare_commit(m);
 }
+
+bool is_in_function(const pare_node *node)
+{
+    const pare_graph *graph = pare_node_graph(node);
+    while (pare_graph_owner(graph))
+        graph = pare_node_graph(pare_graph_owner(graph));
+    return pare_graph_is_function(graph);
+}

@@ -4,6 +4,8 @@
 
 #include <onnxpare/plugin.h>
 
+/* Also within a subgraph there. */
+bool is_in_function(const pare_node *node);
 /* A rule: replaces the root by its function's body, if it calls one. */
 pare_status inline_call(pare_match *m, void *data);
 /* A model pass: removes the functions that the main graph does not reach. */

@@ -1,7 +1,14 @@
 #include "support/graph/draft.h"
 
+#include "support/graph/calls.h"
+
+#include <string.h>
+
 pare_status require_float_operator(pare_match *m, const char *op, const pare_value *value)
 {
+    if (strstr(op, "::") && is_in_function(pare_root(m)))
+        return pare_reject(m, "with %s in a function, onnx.checker finds no type for a call", op);
+
     pare_dtype dtype = pare_value_dtype(value);
     if (pare_dtype_is_float(dtype) && pare_can_emit(m, op, dtype))
         return PARE_OK;

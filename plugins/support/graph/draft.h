@@ -4,7 +4,8 @@
 
 #include <onnxpare/plugin.h>
 
-/* Rejects unless `value` is a float, the opset has `op`, and runtimes have it for that type. */
+/* Rejects unless `value` is a float, the opset has `op`, and runtimes have it for that type.
+ * A function gets no operator of another domain. */
 pare_status require_float_operator(pare_match *m, const char *op, const pare_value *value);
 
 /* These give the draft's result. */

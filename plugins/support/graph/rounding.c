@@ -29,10 +29,13 @@ pare_status commit_reordered_as(pare_match *m, pare_value *replacement)
     return commit_reordered(m);
 }
 
-/* Adding a small constant, such as an epsilon, cancels nothing. */
+/* Adding a small constant, such as an epsilon, cancels nothing. A vendor's operator may hold an
+ * Add. */
 static bool may_cancel(const pare_use *use)
 {
     const pare_node *node = pare_use_node(use);
+    if (node && *pare_node_domain(node) != '\0')
+        return true;
     if (!pare_node_is(node, "Add|Sub|Sum|Mean"))
         return false;
     double number = 0;

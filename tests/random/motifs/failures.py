@@ -1,4 +1,4 @@
-"""Branches that no run takes, since they would fail."""
+"""Branches that no run takes, since they would fail, and nodes that only folding shows as wrong."""
 
 from builder import FLOATS, Unfit
 from computed import read_dim
@@ -17,7 +17,10 @@ def hidden(g, numbers):
 def impossible(g, x):
     """A node that cannot run on x, whose last size is fixed and above 1."""
     wider = [1] * (x.rank - 1) + [x.shape[-1] + 1]
-    kind = g.randrange(3)
+    kind = g.randrange(4)
+    if kind == 3 and x.rank > 1:
+        padded = g.node("Pad", x, hidden(g, [0] * (2 * x.rank - 1) + [1]))
+        return g.node("Concat", x, padded, axis=0)
     if kind == 0:
         return g.node("Expand", x, hidden(g, wider))
     if kind == 1:
@@ -48,6 +51,16 @@ def failing_branch(g):
         return g.input("bool", [], [holds] * RUNS)
 
     return either(g, condition, as_graph(g, taken, [], [y]), as_graph(g, other, [], [never]), y)
+
+
+@motif()
+def gemm_of_a_vector(g):
+    if g.opset < 13:
+        raise Unfit
+    row = g.input("float32", [1, 3])
+    vector = g.node("Squeeze", row, shape=[3], axes=hidden(g, [0]))
+    g.scope.values.remove(vector)
+    return g.node("Gemm", vector, g.weights("float32", [3, 2]), shape=[1, 2])
 
 
 @motif(2)

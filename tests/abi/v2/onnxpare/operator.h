@@ -174,7 +174,8 @@ PARE_API pare_truth pare_node_is_random(const pare_node *node);
 #if PARE_ABI_VERSION >= 2
 /* Whether a run that takes this subgraph is proved to fail, with no stored shape, and no dim's
  * name unless names are trusted. One of its own nodes cannot run; or it has no inputs, and a later
- * node of the owner's graph could not, if the owner's outputs were the subgraph's. */
+ * node of the owner's graph could not, if the owner's outputs were the subgraph's. A shape rule
+ * passes NULL for `m` after pare_infer_body, and only the subgraph's own nodes then count. */
 PARE_API bool pare_body_must_fail(pare_match *m, const pare_graph *body);
 /* Whether the node calls a function in which, on these arguments, a subgraph has a node that
  * cannot run. Other calls of the function may have no such subgraph. */
