@@ -82,6 +82,14 @@ static pare_status commit_clip(pare_match *m, struct clamp clamp, pare_dtype dty
     return pare_commit_as(m, pare_node_output(node, 0));
 }
 
+/* MNN and ncnn do not pass an infinity through a Clip, so a Max or Min that suffices stays one. */
+static pare_status skip_inner(pare_match *m, struct clamp outer, struct clamp inner)
+{
+    size_t index = pare_node_input(pare_root(m), 0) == outer.input ? 0 : 1;
+    pare_set_input(pare_edit(m, pare_root(m)), index, inner.input);
+    return pare_commit(m);
+}
+
 static pare_status merge(pare_match *m, void *data)
 {
     (void)data;
@@ -99,6 +107,8 @@ static pare_status merge(pare_match *m, void *data)
         return pare_commit_as(m, outer.input);
     if (!pare_only_user(outer.input))
         return pare_reject(m, "the first clamp has other users");
+    if (both.low == outer.low && both.high == outer.high && pare_node_is(pare_root(m), "Max|Min"))
+        return skip_inner(m, outer, inner);
     return commit_clip(m, both, dtype);
 }
 
