@@ -4,6 +4,7 @@ Python handles a signal only on the main thread, and only between calls of C. So
 hands the call to another, and waits.
 """
 
+import atexit
 import contextvars
 import threading
 from collections.abc import Callable
@@ -15,6 +16,8 @@ T = TypeVar("T")
 # In seconds. A call that is slow to stop, such as one inside ONNX Runtime, ends unattended.
 POLL_INTERVAL = 0.1
 PATIENCE = 0.7
+# Such a call has temporary files to remove, which may be as large as the model.
+PATIENCE_AT_EXIT = 10
 
 
 def interruptibly(work: Callable[[], T], stop: Callable[[], None] = lambda: None) -> T:
@@ -31,12 +34,15 @@ def interruptibly(work: Callable[[], T], stop: Callable[[], None] = lambda: None
             outcome.set_exception(exception)
 
     context = contextvars.copy_context()
+    worker = threading.Thread(target=context.run, args=[perform], name="onnxpare", daemon=True)
     try:
-        threading.Thread(target=context.run, args=[perform], name="onnxpare", daemon=True).start()
+        worker.start()
         while not outcome.done():
             wait([outcome], POLL_INTERVAL)
     except BaseException:
         stop()
+        if worker.is_alive():
+            atexit.register(worker.join, PATIENCE_AT_EXIT)
         wait([outcome], PATIENCE)
         raise
     return outcome.result()

@@ -3,6 +3,8 @@
 import os
 import runpy
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -222,3 +224,21 @@ def test_ctrl_c_does_not_wait_for_a_call_that_is_stuck():
         apply(stick)
     assert not was_released
     is_released.set()
+
+
+def test_the_exit_after_ctrl_c_lets_a_slow_call_remove_its_files():
+    script = """if True:
+        import os, signal, threading, time, onnxpare
+
+        @onnxpare.rule("y = Sigmoid(x)")
+        def linger(match):
+            open("temporary", "w").close()
+            os.kill(os.getpid(), signal.SIGINT)
+            threading.main_thread().join()
+            time.sleep(0.2)
+            os.remove("temporary")
+
+        onnxpare.optimize("in.onnx", "out.onnx", rules=[linger])"""
+    judge.save(layers(), "in.onnx")
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (done.returncode, os.listdir()) == (-signal.SIGINT, ["in.onnx"])
