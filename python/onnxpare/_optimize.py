@@ -20,22 +20,26 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+def _stamp(path: str) -> tuple[int, int, int]:
+    status = os.stat(path)
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class _WrittenFile:
-    """A result that is in a file, which need not stay open."""
+    """A result that is in a file and perhaps its data file, which need not stay open."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, model: Model) -> None:
         self._path = os.path.realpath(path)
-        self._first_stamp = self._stamp()
-
-    def _stamp(self) -> tuple[int, int, int]:
-        status = os.stat(self._path)
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        data = os.path.realpath(f"{path}.data")
+        files = [self._path, data] if model.uses_file(data) else [self._path]
+        self._stamps = {file: _stamp(file) for file in files}
 
     def to_proto(self) -> ModelProto:
-        if self._stamp() != self._first_stamp:
-            raise ModelError(
-                f"{self._path} no longer holds this result; use .model before you overwrite it"
-            )
+        for file, stamp in self._stamps.items():
+            if _stamp(file) != stamp:
+                raise ModelError(
+                    f"{file} no longer holds this result; use .model before you overwrite it"
+                )
         return _protos.read(self._path)
 
 
@@ -111,7 +115,7 @@ def optimize_loaded(
             file.write(job.json())
     # A pipe or a device cannot be read back.
     if target is not None and os.path.isfile(target):
-        return Result(job, _WrittenFile(target))
+        return Result(job, _WrittenFile(target, model))
     return Result(job, model)
 
 

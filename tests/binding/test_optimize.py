@@ -86,6 +86,13 @@ def test_a_result_never_gives_the_model_of_a_later_run():
         _ = first.model
 
 
+def test_a_result_never_gives_weights_from_a_data_file_that_has_changed():
+    result = onnxpare.optimize(models.weighted(), "out.onnx", save_as_external_data=True)
+    Path("out.onnx.data").write_bytes(b"other weights")
+    with pytest.raises(onnxpare.ModelError, match="out.onnx.data no longer holds this result"):
+        _ = result.model
+
+
 def test_a_result_has_its_model_if_the_output_is_a_device():
     assert onnxpare.optimize(layers(), os.devnull).model == onnxpare.optimize(layers()).model
 
