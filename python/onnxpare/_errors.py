@@ -1,5 +1,8 @@
 """The exceptions. A file that is not there gives FileNotFoundError."""
 
+import contextlib
+from collections.abc import Iterator
+
 
 class Error(RuntimeError):
     """Any failure of onnxpare. An edit that cannot be made, or a pass that fails, is just this."""
@@ -18,8 +21,19 @@ class ModelError(Error):
 
 
 class WriteError(Error):
-    """The result cannot be written."""
+    """The result, the report or a temporary file cannot be written."""
 
 
 class CheckError(Error):
     """The model check found that the optimized model computes something else."""
+
+
+@contextlib.contextmanager
+def os_errors_as(kind: type[Error], failure: str) -> Iterator[None]:
+    """Makes Python's own work on files fail as the library's does."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except OSError as cause:
+        raise kind(f"{failure}: {cause.strerror}") from cause

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import tempfile
 import weakref
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 from . import _protos
-from ._errors import ModelError
+from ._errors import ModelError, WriteError, os_errors_as
 from ._interrupt import interruptibly
 from ._library import c, call, decode, encode
 
@@ -20,6 +22,15 @@ FilePath: TypeAlias = "str | os.PathLike[str]"
 Source: TypeAlias = "FilePath | bytes | bytearray | memoryview | ModelProto"
 
 SAVE_EXTERNAL_DATA = 1
+
+
+@contextlib.contextmanager
+def _temporary_path() -> Iterator[str]:
+    with (
+        os_errors_as(WriteError, f"cannot use the temporary folder {tempfile.gettempdir()}"),
+        tempfile.TemporaryDirectory(prefix="onnxpare-") as folder,
+    ):
+        yield os.path.join(folder, "model.onnx")
 
 
 class Model:
@@ -61,8 +72,7 @@ class Model:
         return [decode(c.pare_value_name(value)) for value in outputs]
 
     def to_proto(self) -> ModelProto:
-        with tempfile.TemporaryDirectory(prefix="onnxpare-") as folder:
-            path = os.path.join(folder, "model.onnx")
+        with _temporary_path() as path:
             interruptibly(
                 lambda: call(c.pare_model_save, self.handle, path, SAVE_EXTERNAL_DATA), self.stop
             )
@@ -71,8 +81,7 @@ class Model:
 
 def _load_proto(proto: ModelProto) -> Model:
     """The file is removed at once. The library keeps it open, and reads the weights from there."""
-    with tempfile.TemporaryDirectory(prefix="onnxpare-") as folder:
-        path = os.path.join(folder, "model.onnx")
+    with _temporary_path() as path:
         _protos.write(proto, path)
         try:
             return interruptibly(lambda: Model(call(c.pare_model_load, path)))

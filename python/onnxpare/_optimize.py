@@ -6,10 +6,11 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _model, _protos
-from ._errors import ModelError, UsageError
+from ._errors import ModelError, UsageError, WriteError, os_errors_as
 from ._flags import Flags, listed
 from ._job import Job
 from ._model import FilePath, Model, Source
@@ -40,7 +41,8 @@ class _WrittenFile:
                 raise ModelError(
                     f"{file} no longer holds this result; use .model before you overwrite it"
                 )
-        return _protos.read(self._path)
+        with os_errors_as(ModelError, f"cannot read {self._path}"):
+            return _protos.read(self._path)
 
 
 class Result:
@@ -88,6 +90,11 @@ def _refuse_report_over_model(report: str, model: Model, output: str | None) -> 
         raise UsageError(f"the report {report} would overwrite the model")
 
 
+def _write_report(job: Job, path: str) -> None:
+    with os_errors_as(WriteError, f"cannot write {path}"):
+        Path(path).write_text(job.json(), encoding="ascii")
+
+
 def optimize_loaded(
     model: Model,
     output: FilePath | None,
@@ -111,8 +118,7 @@ def optimize_loaded(
     if target is not None:
         job.save(model, target)
     if report is not None:
-        with open(report, "w", encoding="ascii") as file:
-            file.write(job.json())
+        _write_report(job, os.fsdecode(report))
     # A pipe or a device cannot be read back.
     if target is not None and os.path.isfile(target):
         return Result(job, _WrittenFile(target, model))

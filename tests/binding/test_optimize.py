@@ -5,6 +5,7 @@ import logging
 import os
 import pickle
 import re
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -221,6 +222,7 @@ def test_the_check_uses_the_wheel_of_onnxruntime():
         ({"model": onnx.ModelProto()}, onnxpare.ModelError, "^the model: "),
         ({"model": "."}, onnxpare.ModelError, "folder"),
         ({"output": "/dev/full"}, onnxpare.WriteError, "No space"),
+        ({"report": "/dev/full"}, onnxpare.WriteError, "/dev/full: No space"),
         ({"pipeline": "minimall"}, onnxpare.PipelineError, 'mean "minimal"'),
         ({"pipeline": "[pipeline]\nenable = nope"}, onnxpare.PipelineError, "<pipeline>:2"),
         ({"disable": "100%s"}, onnxpare.PipelineError, "100%s"),
@@ -238,6 +240,16 @@ def test_an_error_has_its_kind_and_names_the_cause(arguments, kind, words):
         onnxpare.optimize(**{"model": layers()} | arguments)
     assert caught.type is kind
     assert issubclass(onnxpare.Error, RuntimeError)
+
+
+def test_a_proto_that_does_not_fit_the_temporary_folder_gives_a_write_error():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(onnxpare.WriteError, match="temporary folder .*: File too large"):
+            onnxpare.optimize(weights_everywhere())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_a_proto_without_its_external_data_is_refused():
