@@ -17,6 +17,8 @@ from ._optimize import optimize_loaded
 if TYPE_CHECKING:
     from onnx import ModelProto
 
+DEFAULTS = {"freeze_initializers": True, "drop_unused_inputs": True}
+
 
 def _print_side_by_side(sources: list[Source]) -> None:
     job = Job()
@@ -26,8 +28,10 @@ def _print_side_by_side(sources: list[Source]) -> None:
     print(job.table())
 
 
-def _is_empty_text(value: object) -> bool:
-    return isinstance(value, str) and not value
+def _is_given(keyword: str, value: object) -> bool:
+    """To onnxslim, False and an empty text are no value."""
+    is_blank = value is False or (isinstance(value, str) and not value)
+    return keyword in DEFAULTS or not is_blank
 
 
 def _without_unused(check_inputs: object, model: Model) -> object:
@@ -67,11 +71,9 @@ def slim(
         _print_side_by_side(model)
         return None
 
-    # To onnxslim, an empty text is no value.
-    flags = {keyword: value for keyword, value in flags.items() if not _is_empty_text(value)}
+    flags = {key: value for key, value in (DEFAULTS | flags).items() if _is_given(key, value)}
     for keyword in ("skip_optimizations", "skip_fusion_patterns"):
         flags[keyword] = known_passes(keyword, flags.get(keyword))
-    flags = {"freeze_initializers": True, "drop_unused_inputs": True} | flags
     if isinstance(flags.get("size_threshold"), float):
         flags["size_threshold"] = int(flags["size_threshold"])
 

@@ -80,6 +80,10 @@ def test_slim_takes_all_of_onnxslims_arguments():
 def test_slim_is_as_lenient_with_types_as_onnxslim():
     slimmed = onnxpare.slim(judge.parse(GROWING), size_threshold=1e9, dtype="", outputs="")
     assert judge.operators(slimmed) == {"Add": 1}
+    blank = dict.fromkeys(
+        ["input_shapes", "dtype", "skip_fusion_patterns", "size_threshold"], False
+    )
+    assert onnxpare.slim(layers(), **blank) == onnxpare.slim(layers())
 
 
 @pytest.mark.parametrize("shapes", [["x:5,2", "idle:1"], {"x": (5, 2), "idle": (1,)}])
