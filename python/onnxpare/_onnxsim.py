@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _model
-from ._errors import CheckError, UsageError
+from ._errors import CheckError, PipelineError, UsageError
+from ._flags import listed
 from ._installation import logger
-from ._job import known_passes
+from ._job import Job, known_passes
 from ._model import FilePath, Model, Source
 from ._optimize import optimize_loaded
 
@@ -51,6 +52,16 @@ def _shapes(keyword: str, shapes: Shapes, model: Model) -> dict[str, list[int]]:
             raise UsageError(f"{keyword} must name the input, as the model has {len(names)}")
         named[names[0]] = [size or -1 for size in shape]
     return named
+
+
+def _extra_passes(names: object) -> list[str]:
+    passes = listed(names)
+    if passes:
+        try:
+            Job(quiet=True).compose("default", [], {"enable": passes})
+        except PipelineError as error:
+            raise UsageError(f"extra_optimizers takes onnxpare's passes: {error}") from None
+    return passes
 
 
 def _kept_outputs(unused: Sequence[str], model: Model) -> list[str]:
@@ -142,7 +153,7 @@ def simplify(
         overwrite_input_shapes = test_input_shapes = input_shapes
 
     skipped = known_passes("skipped_optimizers", skipped_optimizers)
-    enabled = list(extra_optimizers or []) if perform_optimization else []
+    enabled = _extra_passes(extra_optimizers) if perform_optimization else []
     if not perform_optimization:
         skipped += OPTIMIZERS
     if skip_fuse_bn:

@@ -202,6 +202,7 @@ def test_simplify_writes_external_data_past_its_threshold(threshold, files):
         {"providers": ["CUDAExecutionProvider"]},
         {"profile": ""},
         {"certify": True},
+        {"extra_optimizers": ["quantize_fp8"]},
         {"tensor_size_threshold": "big"},
         {"unused_output": ["nope"]},
         {"overwrite_input_shapes": {None: [1, 2]}},
