@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import pkgutil
+import sys
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ._library import Callback, c, call, encode
 from ._match import Match, Outcome
@@ -21,6 +23,13 @@ class Rule:
         self.pattern = pattern
         self.name = name
         self.stage = stage
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """pickle finds a function by its name, which the decorator has given to the rule."""
+        module, name = self.function.__module__, getattr(self.function, "__name__", "")
+        if getattr(sys.modules.get(module), name, None) is self:
+            return pkgutil.resolve_name, (f"{module}:{name}",)
+        return Rule, (self.function, self.pattern, self.name, self.stage)
 
     def __repr__(self) -> str:
         return f"<onnxpare.Rule {self.name}>"

@@ -1,6 +1,7 @@
 """Rules in Python, and what they make easy to test: threads and Ctrl-C."""
 
 import os
+import pickle
 import runpy
 import signal
 import subprocess
@@ -41,6 +42,12 @@ def test_a_rule_is_a_pass_that_makes_new_constants():
     judge.assert_equivalent(judge.parse(SCALED), result.model)
     skipped = onnxpare.optimize(judge.parse(SCALED), rules=multiply_instead, disable="multiply-*")
     assert "Div" in judge.operators(skipped.model)
+
+
+def test_a_rule_can_go_to_another_process():
+    assert pickle.loads(pickle.dumps(multiply_instead)) is multiply_instead
+    undecorated = onnxpare.rule(DIVISION, name="mine", stage="fuse")(print)
+    assert vars(pickle.loads(pickle.dumps(undecorated))) == vars(undecorated)
 
 
 def test_a_rule_sees_types_shapes_and_attributes():
