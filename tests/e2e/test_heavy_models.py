@@ -60,6 +60,38 @@ def test_a_transposition_reads_each_weight_at_most_twice(build, sizes, tmp_path)
     run.assert_right(1e-2)
 
 
+def shuffled_columns(b, rows, columns, times):
+    weight = b.large(rows, columns)
+    for _ in range(times):
+        order = b.constant(b.random.permutation(columns))
+        weight = b("Mul", b("Gather", weight, order, axis=1), b.small(columns))
+    return b("Add", b.input([1]), weight)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "times"), [(2000, 500, 1), (1000, 4096, 1), (100, 3000, 3)]
+)
+def test_shuffled_columns_are_read_row_by_row(rows, columns, times, tmp_path):
+    run = Run(tmp_path, shuffled_columns, rows=rows, columns=columns, times=times)
+    assert run.operators == {"Add": 1}
+    assert run.bytes_read < 4 * run.weight_bytes
+    assert run.reads < run.weight_bytes / 1024
+    run.assert_right(0)
+
+
+def split_columns(b, parts):
+    names = [b.name() for _ in range(parts)]
+    b.graph.node.append(heavy.helper.make_node("Split", [b.large(256, 4096)], names, axis=1))
+    return b("Max", b.input([1]), *names)
+
+
+def test_a_narrow_slice_reads_only_its_own_columns(tmp_path):
+    run = Run(tmp_path, split_columns, parts=32)
+    assert "Split" not in run.operators
+    assert run.bytes_read < 4 * run.weight_bytes
+    run.assert_right(0)
+
+
 @pytest.mark.parametrize("build", [heavy.permuted_weights, heavy.unmerged_lora, heavy.weight_norm])
 def test_folded_weights_do_not_stay_in_memory(build, tmp_path):
     run = Run(tmp_path, build, layers=8)

@@ -1,11 +1,14 @@
 #include "ops/evaluate/selection.h"
 
+#include "ops/evaluate/runs.h"
+
 #include <math.h>
 #include <string.h>
 
 enum {
-    FILLER = -1,     /* in place of an index or an offset */
-    READ_STEPS = 128 /* what a read from the disk costs */
+    FILLER = -1,         /* in place of an index or an offset */
+    READ_STEPS = 128,    /* what a read from the disk costs */
+    MAX_SHORT_ROW = 8192 /* elements; a longer row may take a read for each index */
 };
 
 /* A selection whose last axes, which it takes whole, have been joined into blocks. */
@@ -16,34 +19,6 @@ struct plan {
     bool is_listed;
     int64_t list[]; /* indices on the last axis, in place of its pick */
 };
-
-/* Spares short runs of elements a read each. */
-struct cache {
-    const pare_tensor *source;
-    size_t element_size;
-    size_t first;
-    size_t count;
-    struct buffer buffer;
-};
-
-static bool read_run(struct cache *cache, size_t first, size_t count, void *out)
-{
-    if (first < cache->first || first + count > cache->first + cache->count) {
-        size_t capacity = cache->buffer.capacity * sizeof(number) / cache->element_size;
-        size_t start = first / capacity * capacity;
-        if (first + count > start + capacity || count > capacity / 2)
-            return pare_tensor_read(cache->source, first, count, out);
-
-        size_t left = pare_tensor_count(cache->source) - start;
-        cache->first = start;
-        cache->count = left < capacity ? left : capacity;
-        if (!pare_tensor_read(cache->source, start, cache->count, cache->buffer.numbers))
-            return false;
-    }
-    size_t size = cache->element_size;
-    memcpy(out, (char *)cache->buffer.numbers + (first - cache->first) * size, count * size);
-    return true;
-}
 
 static int64_t wrap(int64_t index, int64_t size)
 {
@@ -110,33 +85,42 @@ static struct stretch stretch_at(const struct plan *plan, size_t column)
     return (struct stretch){repeats ? left : 1, repeats};
 }
 
-/* Fills `bytes` with the `size` bytes that are at their start. */
-static void repeat_first(unsigned char *out, size_t size, size_t bytes)
+static bool copy_run(const struct plan *plan, struct run_copier *copier, int64_t offset,
+                     bool repeats, size_t count, unsigned char *target)
 {
-    for (size_t done = size; done < bytes; done *= 2)
-        memcpy(out + done, out, done < bytes - done ? done : bytes - done);
-}
+    size_t bytes = count * plan->element_size;
+    if (offset != FILLER)
+        return copier_add(copier, (struct run){(size_t)offset, repeats ? 1 : count, target, bytes});
 
-static bool copy_run(const struct plan *plan, struct cache *cache, int64_t offset, bool repeats,
-                     size_t count, unsigned char *target)
-{
-    if (offset == FILLER)
-        memcpy(target, plan->selection.filler, plan->element_size);
-    else if (!read_run(cache, (size_t)offset, repeats ? 1 : count, target))
-        return false;
-    if (offset == FILLER || repeats)
-        repeat_first(target, plan->element_size, count * plan->element_size);
+    memcpy(target, plan->selection.filler, plan->element_size);
+    repeat_first(target, plan->element_size, bytes);
     return true;
 }
 
-static bool copy_range(const struct plan *plan, struct cache *cache, size_t first, size_t count,
-                       unsigned char *target)
+/* The rows of the source from which a listed plan takes the elements `first` up to `end`. */
+static struct rows listed_rows(const struct plan *plan, size_t first, size_t end)
 {
     int last = plan->selection.to.rank - 1;
     size_t columns = (size_t)plan->selection.to.dims[last];
+    size_t length = (size_t)plan->selection.from.dims[last] * plan->block;
+    size_t top = first / plan->block / columns;
+    size_t bottom = (end - 1) / plan->block / columns;
+    size_t runs = chunk_size(columns, 0, (end - first) / plan->block);
+    return (struct rows){top * length, length, bottom - top + 1, runs};
+}
+
+static bool copy_range(const struct plan *plan, struct run_copier *copier, size_t first,
+                       size_t count, unsigned char *target)
+{
+    int last = plan->selection.to.rank - 1;
+    size_t columns = (size_t)plan->selection.to.dims[last];
+    size_t end = first + count;
     size_t skipped = first % plan->block;
     size_t column = first / plan->block % columns;
     for (size_t row = first / plan->block / columns; count > 0; row++, column = 0) {
+        if (plan->is_listed && !copier_expect(copier, listed_rows(plan, end - count, end)))
+            return false;
+
         int64_t start = source_row(plan, row);
         for (; column < columns && count > 0; skipped = 0) {
             struct stretch stretch = stretch_at(plan, column);
@@ -146,7 +130,7 @@ static bool copy_range(const struct plan *plan, struct cache *cache, size_t firs
             int64_t offset = FILLER;
             if (start != FILLER && index != FILLER)
                 offset = (start + index) * (int64_t)plan->block + (int64_t)skipped;
-            if (!copy_run(plan, cache, offset, stretch.repeats, run, target))
+            if (!copy_run(plan, copier, offset, stretch.repeats, run, target))
                 return false;
             column += stretch.columns;
             target += run * plan->element_size;
@@ -159,12 +143,10 @@ static bool copy_range(const struct plan *plan, struct cache *cache, size_t firs
 static bool fill(const pare_tensor *const *sources, const void *context, size_t first, size_t count,
                  void *out)
 {
-    const struct plan *plan = context;
-    struct cache cache = {.source = sources[0], .element_size = plan->element_size};
-    /* Listed indices may jump about, and each jump fills the cache anew. */
-    buffer_open(&cache.buffer, plan->is_listed ? 0 : count * plan->element_size / sizeof(number));
-    bool copied = copy_range(plan, &cache, first, count, out);
-    buffer_close(&cache.buffer);
+    struct run_copier copier;
+    copier_open(&copier, sources[0], count);
+    bool copied = copy_range(context, &copier, first, count, out) && copier_flush(&copier);
+    copier_close(&copier);
     return copied;
 }
 
@@ -275,8 +257,8 @@ const pare_tensor *take_along(struct evaluation *e, const pare_tensor *source,
     if (extent_count(&selection.to) == 0)
         return empty_like(e, source, &selection.to);
 
-    bool rows_are_cached = extent_span(from, axis, from->rank) <= SMALL_BUFFER;
-    double reads = rows_are_cached ? 0 : (double)extent_span(&selection.to, 0, axis + 1);
+    bool rows_are_read_whole = extent_span(from, axis, from->rank) <= MAX_SHORT_ROW;
+    double reads = rows_are_read_whole ? 0 : (double)extent_span(&selection.to, 0, axis + 1);
     if (!spend(e, reads * READ_STEPS))
         return NULL;
     return run_plan(e, source, &selection, axis + 1, list);
