@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* Each read goes through all sources of a join, so it takes in others only up to this many. */
+enum { MAX_FLAT_SOURCES = 64 };
+
 struct join {
     size_t source_count;
     size_t row_count;
@@ -90,6 +93,32 @@ static bool fits_beside(const pare_tensor *source, const pare_tensor *model, int
     return true;
 }
 
+static bool is_joined_alike(const pare_tensor *source, const struct join *join)
+{
+    const struct recipe *recipe = source->recipe;
+    return recipe && recipe->fill == fill_joined &&
+           ((const struct join *)recipe->context)->row_count == join->row_count;
+}
+
+/* Lists the sources, with the parts of each that is joined alike in its place. A tensor that grows
+ * part by part would otherwise be a long chain, and be computed anew every few links. Returns the
+ * length of the list, or 0 if that would be too long. */
+static size_t flatten(const pare_tensor *const *sources, const struct join *join,
+                      const pare_tensor *flat[MAX_FLAT_SOURCES])
+{
+    size_t length = 0;
+    for (size_t i = 0; i < join->source_count; i++) {
+        bool is_joined = is_joined_alike(sources[i], join);
+        const pare_tensor *const *parts = is_joined ? sources[i]->recipe->sources : &sources[i];
+        size_t count = is_joined ? sources[i]->recipe->source_count : 1;
+        if (count > MAX_FLAT_SOURCES - length)
+            return 0;
+        memcpy(flat + length, parts, count * sizeof *parts);
+        length += count;
+    }
+    return length;
+}
+
 const pare_tensor *pare_tensor_concat(pare_match *m, const pare_tensor *const *sources,
                                       size_t count, int axis)
 {
@@ -113,6 +142,13 @@ const pare_tensor *pare_tensor_concat(pare_match *m, const pare_tensor *const *s
     if (!count_elements(axis, dims, &join.row_count) ||
         !count_elements(rank - axis, dims + axis, &join.row_length))
         return match_refuse_tensor(m, __func__, "the result is too large");
-    struct recipe recipe = {fill_joined, sources, count, &join, sizeof join, NULL};
+
+    const pare_tensor *flat[MAX_FLAT_SOURCES];
+    size_t flat_count = flatten(sources, &join, flat);
+    if (flat_count > 0) {
+        sources = flat;
+        join.source_count = flat_count;
+    }
+    struct recipe recipe = {fill_joined, sources, join.source_count, &join, sizeof join, NULL};
     return match_derive_tensor(m, sources[0]->dtype, rank, dims, &recipe);
 }

@@ -92,6 +92,24 @@ def test_a_narrow_slice_reads_only_its_own_columns(tmp_path):
     run.assert_right(0)
 
 
+def growing_table(b, steps, axis):
+    part = (2, 2048) if axis == 0 else (2048, 2)
+    table = b.large(*part)
+    for step in range(steps):
+        parts = [table, b.large(*part)]
+        table = b("Concat", *(parts if step % 3 else parts[::-1]), axis=axis)
+    return b("Add", b.input([1]), table)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_table_that_grows_part_by_part_is_written_once(axis, tmp_path):
+    run = Run(tmp_path, growing_table, steps=600, axis=axis)
+    assert run.operators == {"Add": 1}
+    assert run.bytes_written < 1.1 * run.weight_bytes
+    assert run.megabytes < 16
+    run.assert_right(0)
+
+
 @pytest.mark.parametrize("build", [heavy.permuted_weights, heavy.unmerged_lora, heavy.weight_norm])
 def test_folded_weights_do_not_stay_in_memory(build, tmp_path):
     run = Run(tmp_path, build, layers=8)

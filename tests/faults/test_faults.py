@@ -93,7 +93,7 @@ def chain_past_the_budget(b):
     """A lazy tensor this deep is computed at once, and is too large to stay in memory."""
     weight = b.large(1, 4_300_000)
     for _ in range(12):
-        weight = b("Concat", weight, b.small(1, 1), axis=1)
+        weight = b("Pad", weight, b.constant([0, 0, 0, 1]), b.small())
     return b("Add", b.input([1]), weight)
 
 
