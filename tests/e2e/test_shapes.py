@@ -446,3 +446,13 @@ def test_a_stored_shape_does_not_prove_that_a_branch_fails(optimize, reader):
                        else_branch = b () => (float[?, ?] q) {{ q = Neg(w) }}>
         }}"""
     assert "If" in judge.operators(optimize(HEADER + text))
+
+
+@pytest.mark.parametrize(("dims", "entries"), [("n, 2, 3", [-1, 6]), ("n, m, 3", [0, 6])])
+def test_a_new_target_hides_the_batch_only_if_the_count_gives_it(optimize, dims, entries):
+    text = f"""g (float[{dims}] x) => (float[?, 6] y) <int64[1] six = {{6}}>
+        {{ batch = Shape<end = 1>(x) target = Concat<axis = 0>(batch, six) y = Reshape(x, target) }}"""
+    model = optimize(HEADER + text)
+    assert [numpy_helper.to_array(t).tolist() for t in model.graph.initializer] == [entries]
+    for batch in (0, 1, 4):
+        judge.assert_equivalent(judge.parse(HEADER + text), model, dims={"n": batch, "m": 2})

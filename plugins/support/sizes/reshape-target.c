@@ -103,10 +103,36 @@ const char *target_between(const pare_value *input, const pare_value *result, st
     return find_target(&from, &to, result, target);
 }
 
+/* The axis whose size the target copies, if no other size of it or of the input varies; or -1. */
+static int only_varying_axis(const pare_value *input, const struct target *target)
+{
+    int found = -1;
+    for (int axis = 0; axis < target->rank; axis++) {
+        if (target->entries[axis] > 0)
+            continue;
+        if (target->entries[axis] < 0 || target->allows_zero || found >= 0)
+            return -1;
+        found = axis;
+    }
+    for (int axis = 0; axis < pare_value_rank(input); axis++) {
+        int64_t size;
+        if (pare_dim_is_constant(pare_value_dim(input, axis), &size) == (axis == found))
+            return -1;
+    }
+    return found < pare_value_rank(input) ? found : -1;
+}
+
 void target_apply(pare_node *draft, pare_value *input, const struct target *target)
 {
+    /* A 0 would carry the name of a dynamic batch through the whole model. ONNX Runtime then keeps
+     * buffers to use them again, and takes up to 1.14 times as long as with a -1. */
+    struct target written = *target;
+    int varying = only_varying_axis(input, target);
+    if (varying >= 0)
+        written.entries[varying] = -1;
+
     pare_set_input(draft, 0, input);
-    pare_set_operand_ints(draft, "shape", target->entries, (size_t)target->rank);
+    pare_set_operand_ints(draft, "shape", written.entries, (size_t)written.rank);
     if (target->allows_zero)
         pare_set_int(draft, "allowzero", 1);
     else
