@@ -65,18 +65,19 @@ def rounding_noise(sample, run, index, epsilon):
     return max(distance(first, other) for other in others)
 
 
-def has_nan_row(sample, run):
-    """Whether a Softmax of the original gives NaN, which a later node such as a GRU may hide.
+def hides_nan(sample, run):
+    """Whether a Softmax of the original gives NaN, or a GRU or an LSTM reads one.
 
-    The promise leaves out such rows of attention.
+    A later node may hide it. The promise leaves out both.
     """
     model = onnx.ModelProto()
     model.CopyFrom(sample.model)
     names = [node.output[0] for node in model.graph.node if node.op_type == "Softmax"]
+    names += [node.input[0] for node in model.graph.node if node.op_type in ("GRU", "LSTM")]
     outputs = {port.name for port in model.graph.output}
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(names) - outputs)
-    weights = judge.session(model).run(names, sample.feeds[run]) if names else []
-    return any(np.isnan(array).any() for array in weights)
+    arrays = judge.session(model).run(names, sample.feeds[run]) if names else []
+    return any(np.isnan(array).any() for array in arrays)
 
 
 def agree(sample, run, index, want, got):
@@ -91,7 +92,7 @@ def agree(sample, run, index, want, got):
     excess = distance(want, got) - tolerance * np.abs(want).max(initial=1)
     if excess <= 0 or excess <= 8 * rounding_noise(sample, run, index, epsilon):
         return True
-    return has_nan_row(sample, run)
+    return hides_nan(sample, run)
 
 
 def compare(sample, optimized, wanted):

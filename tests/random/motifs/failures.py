@@ -55,7 +55,8 @@ def failing_branch(g):
 
 @motif()
 def gemm_of_a_vector(g):
-    if g.opset < 13:
+    """The specification forbids it. In a function no rank is known, so it cannot be mended there."""
+    if g.opset < 13 or g.scope.in_function:
         raise Unfit
     row = g.input("float32", [1, 3])
     vector = g.node("Squeeze", row, shape=[3], axes=hidden(g, [0]))
