@@ -80,6 +80,9 @@ static bool holds_ints(pare_match *m, const pare_node *node, const pare_value *v
 /* 0.1 means what the value's type makes of it. */
 static bool holds_number(const pare_value *value, const struct term *term)
 {
+    if (!pare_value_constant(value))
+        return false;
+
     pare_dtype dtype = pare_value_dtype(value);
     if (term->is_near)
         return pare_is_constant_near(value, term->number);

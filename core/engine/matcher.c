@@ -229,6 +229,21 @@ static void run_search(struct search *search, pare_match *m, const struct rule *
         search->reason = NULL;
 }
 
+bool pattern_may_match(const struct pattern *pattern, const pare_node *root)
+{
+    size_t count = pattern->statements.count;
+    const struct statement *parent = count > 1 ? pattern->statements.items[count - 2] : NULL;
+    if (!parent || parent->is_optional)
+        return true;
+
+    for (size_t i = 0; i < root->input_count; i++) {
+        const pare_value *input = root->inputs[i].value;
+        if (input && input->producer && opcode_is(input->producer->opcode, parent->operators))
+            return true;
+    }
+    return false;
+}
+
 void match_pattern(pare_match *m, const struct rule *rule)
 {
     struct search search;

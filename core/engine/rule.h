@@ -22,6 +22,8 @@ struct walker {
 
 /* matcher.c */
 
+/* A quick test that ends most tries: the line before the last must give an input of the root. */
+bool pattern_may_match(const struct pattern *pattern, const pare_node *root);
 /* Calls the rule for each way its pattern matches at the root, until one commits. */
 void match_pattern(pare_match *m, const struct rule *rule);
 /* Why the pattern does not match at this root; NULL if it does. The rule is not called. */

@@ -39,6 +39,9 @@ static const struct list *rules_for(struct sweeper *sweeper, struct opcode *opco
 
 static void try_rule(pare_match *m, const struct rule *rule, pare_node *node)
 {
+    if (rule->pattern && !m->ledger->settings.explain && !pattern_may_match(rule->pattern, node))
+        return;
+
     pare_status status = PARE_OK;
     bool takes_every_node = !rule->operators && !rule->traits;
     match_begin(m, rule->pass, node->graph, node);
