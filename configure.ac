@@ -74,12 +74,13 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])], [AC_MSG_RESULT([yes])]
 CFLAGS=$saved_CFLAGS
 AC_SUBST([INLINING_CFLAGS])
 
-dnl A run maps over a hundred plugins. With this flag each takes fewer mappings.
+dnl A run maps over a hundred plugins. With these flags each takes fewer mappings and symbols, and
+dnl has no page that stays writable.
 
 AC_MSG_CHECKING([whether the linker can make compact plugins])
-PLUGIN_LDFLAGS=-Wl,-z,noseparate-code
+PLUGIN_LDFLAGS='-nostartfiles -Wl,-z,noseparate-code,-z,now,--as-needed,--gc-sections'
 saved_LDFLAGS=$LDFLAGS
-LDFLAGS="$PLUGIN_LDFLAGS -Wl,--fatal-warnings $LDFLAGS"
+LDFLAGS="-shared $PLUGIN_LDFLAGS -Wl,--fatal-warnings $LDFLAGS"
 AC_LINK_IFELSE([AC_LANG_PROGRAM([])], [AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no]); PLUGIN_LDFLAGS=])
 LDFLAGS=$saved_LDFLAGS
