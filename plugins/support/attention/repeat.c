@@ -1,11 +1,11 @@
 #include "support/attention/repeat.h"
 
 #include "support/axes/draft-moves.h"
-#include "support/axes/permutation.h"
 #include "support/graph/draft.h"
 #include "support/graph/q-dq.h"
 #include "support/graph/readers.h"
 #include "support/layers/affine.h"
+#include "support/sizes/reshape-target.h"
 
 enum { MAX_INDICES = 4096 };
 
@@ -61,7 +61,7 @@ static bool gives_size(const pare_node *copier, int axis, pare_dim size)
 }
 
 /* Whether `y` joins `axis` of the copier's result with the next one, which was 1 before. */
-static bool joins_copies(const pare_value *y, int axis, struct repeat *repeat)
+static bool joins_copies(const struct shape *y, int axis, struct repeat *repeat)
 {
     const pare_value *widened = pare_node_input(repeat->copier, 0);
     const pare_value *stretched = pare_node_output(repeat->copier, 0);
@@ -71,23 +71,55 @@ static bool joins_copies(const pare_value *y, int axis, struct repeat *repeat)
         repeat->slices < 1 || repeat->times < 2 || repeat->slices > MAX_INDICES / repeat->times)
         return false;
 
-    for (int i = 0; i < pare_value_rank(y); i++) {
+    for (int i = 0; i < y->rank; i++) {
         int wide_axis = i <= axis ? i : i + 1;
-        pare_dim size = i == axis ? pare_dim_of(repeat->slices) : pare_value_dim(y, i);
+        pare_dim size = i == axis ? pare_dim_of(repeat->slices) : y->dims[i];
         if (!gives_size(repeat->copier, wide_axis, size))
             return false;
         repeat->dims[i] = pare_value_dim(widened, wide_axis);
     }
     repeat->axis = axis;
-    return pare_dim_is(pare_value_dim(y, axis), repeat->slices * repeat->times);
+    return pare_dim_is(y->dims[axis], repeat->slices * repeat->times);
 }
 
-/* Reshape(Expand(widened)), or the same with a Tile */
+/* The same move of axes, once `axis` is joined with the next one. False if it parts the two. */
+static bool join_axes(const struct permutation *wide, int axis, struct permutation *joined)
+{
+    joined->rank = 0;
+    for (int i = 0; i < wide->rank; i++) {
+        int64_t source = wide->axes[i];
+        if (source != axis + 1)
+            joined->axes[joined->rank++] = source > axis ? source - 1 : source;
+        else if (i == 0 || wide->axes[i - 1] != axis)
+            return false;
+    }
+    return true;
+}
+
+/* Like joins_copies, with the axes moved by `wide` before they are joined. */
+static bool joins_moved_copies(const pare_value *y, int axis, const struct permutation *wide,
+                               struct repeat *repeat)
+{
+    if (!join_axes(wide, axis, &repeat->early_move))
+        return false;
+
+    struct permutation back = permutation_inverse(&repeat->early_move);
+    struct shape unmoved = shape_of(y, &back);
+    return joins_copies(&unmoved, axis, repeat);
+}
+
+/* Reshape(Expand(widened)), or the same with a Tile. A Transpose may stand between the two. */
 static bool read_reshape(const pare_node *reshape, struct repeat *repeat)
 {
     const pare_value *y = pare_node_output(reshape, 0);
-    const pare_value *stretched = pare_node_input(reshape, 0);
-    repeat->copier = pare_parent(reshape, 0, "Expand|Tile");
+    const pare_node *reader = reshape;
+    const pare_node *transpose = pare_parent(reshape, 0, "Transpose");
+    struct permutation wide;
+    if (pare_only_user(pare_node_input(reshape, 0)) && permutation_of(transpose, &wide))
+        reader = transpose;
+
+    const pare_value *stretched = pare_node_input(reader, 0);
+    repeat->copier = pare_parent(reader, 0, "Expand|Tile");
     int rank = pare_value_rank(y);
     if (!pare_only_user(stretched) || pare_value_rank(stretched) != rank + 1 ||
         pare_value_rank(pare_node_input(repeat->copier, 0)) != rank + 1)
@@ -96,8 +128,13 @@ static bool read_reshape(const pare_node *reshape, struct repeat *repeat)
         !pare_dim_is(pare_value_dim(pare_node_input(repeat->copier, 1), 0), rank + 1))
         return false;
 
+    if (reader == transpose && wide.rank != rank + 1)
+        return false;
+
+    struct shape shape = shape_of(y, NULL);
     for (int axis = 0; axis < rank; axis++) {
-        if (joins_copies(y, axis, repeat))
+        if (reader == transpose ? joins_moved_copies(y, axis, &wide, repeat)
+                                : joins_copies(&shape, axis, repeat))
             return true;
     }
     return false;
@@ -141,6 +178,7 @@ bool repeat_of(const pare_value *value, struct repeat *repeat)
         return false;
 
     repeat->copied_axis = repeat->axis;
+    follow_transpose(repeat, &repeat->early_move);
     for (int i = repeat->step_count - 1; i >= 0; i--) {
         struct permutation permutation;
         if (permutation_of(repeat->steps[i], &permutation))
@@ -175,6 +213,7 @@ static pare_value *draft_source(pare_match *m, const struct repeat *repeat, bool
 pare_value *draft_unrepeated(pare_match *m, const struct repeat *repeat, bool broadcasts)
 {
     pare_value *value = draft_source(m, repeat, broadcasts);
+    value = draft_transpose(m, value, &repeat->early_move);
     for (int i = repeat->step_count - 1; i >= 0; i--) {
         const pare_node *step = repeat->steps[i];
         value = draft_copy_reading(m, step, input_of_step(pare_node_output(step, 0)), value);

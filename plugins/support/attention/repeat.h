@@ -3,7 +3,7 @@
 #ifndef PLUGINS_SUPPORT_ATTENTION_REPEAT_H
 #define PLUGINS_SUPPORT_ATTENTION_REPEAT_H
 
-#include <onnxpare/plugin.h>
+#include "support/axes/permutation.h"
 
 enum { MAX_REPEAT_STEPS = 4 };
 
@@ -18,6 +18,9 @@ struct repeat {
 
     pare_node *copier; /* the Gather, Expand or Tile */
     int copied_axis;   /* `axis`, before the steps */
+    /* What a Transpose right behind the copier does to the joined axes; of rank 0 if there is none.
+     */
+    struct permutation early_move;
     /* The Transposes and constant factors between the repeat and the value, last one first. */
     pare_node *steps[MAX_REPEAT_STEPS];
     int step_count;

@@ -64,6 +64,18 @@ def repeated(g, x, times):
     return reshape(g, stretched, replaced(x.shape, 1, x.shape[1] * times))
 
 
+@motif()
+def product_with_moved_copies(g):
+    """The axes of the copies change places before the copies join the heads."""
+    sizes = [g.random_size(), g.randint(1, 2), g.randint(2, 3), g.random_size(), g.randint(2, 3)]
+    stretched = expand(g, g.input("float32", replaced(sizes, 2, 1)), sizes)
+    first, *last = g.sample([0, 3, 4], 3)
+    moved = transpose(g, stretched, [first, *([2, 1] if g.misses() else [1, 2]), *last])
+    shape = [sizes[first], sizes[1] * sizes[2], *(sizes[axis] for axis in last)]
+    left = g.input("float32", [*shape[:2], 2, shape[2]])
+    return matmul(g, left, reshape(g, moved, shape))
+
+
 @np.errstate(over="ignore")  # as a miss, the lowest float is made larger
 def masked(g, scores):
     shape = narrower(g, scores.shape)
