@@ -9,7 +9,7 @@
  * placeholders, which tract ignores. Values that are computed from different inputs never get the
  * same list of names. The option `dim-names` asks for telling names everywhere.
  *
- * With `only-needed`, a declaration is written only where the stored one is wrong, or where a
+ * With `only-needed`, a declaration is written only where the stored one may be wrong, or where a
  * placeholder must stop a name from being handed on.
  */
 #include "fold/shapes/dim-names.h"
@@ -217,9 +217,20 @@ static bool is_next_to_a_name(const pare_value *value)
     return is_next;
 }
 
+/* Such as a stored batch of 1 where the input's is dynamic. */
+static bool has_unproved_size(const pare_value *value, int axis)
+{
+    const pare_type *declared = pare_value_declared_type(value);
+    return axis < pare_type_rank(declared) &&
+           pare_dim_is_constant(pare_type_dims(declared)[axis], NULL) &&
+           !pare_dim_is_constant(pare_value_dim(value, axis), NULL);
+}
+
 static bool is_needed(const pare_value *value, const pare_type *type)
 {
     for (int i = 0; !pare_value_is_output(value) && i < pare_type_rank(type); i++) {
+        if (has_unproved_size(value, i))
+            return true;
         if (pare_dim_name(pare_type_dims(type)[i]) &&
             (is_next_to_a_name(value) || takes_a_wrong_name(value, pare_value_dim(value, i))))
             return true;

@@ -456,3 +456,9 @@ def test_a_new_target_hides_the_batch_only_if_the_count_gives_it(optimize, dims,
     assert [numpy_helper.to_array(t).tolist() for t in model.graph.initializer] == [entries]
     for batch in (0, 1, 4):
         judge.assert_equivalent(judge.parse(HEADER + text), model, dims={"n": batch, "m": 2})
+
+
+def test_a_stored_size_that_nothing_proves_is_taken_back_for_onnxruntime(optimize):
+    text = "g (float[n, 2] x) => (float[n, 2] y) <float[1, 2] t> { t = Sin(x) y = Cos(t) }"
+    model = optimize(HEADER + text, "--pipeline", "onnxruntime")
+    assert declared(model.graph)["t"] == [None, 2]
