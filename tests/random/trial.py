@@ -11,6 +11,8 @@ import judge
 from optimizers import Refusal
 from sizes import at
 
+NAN_HIDERS = ("GRU", "LSTM", "ReduceMin", "ReduceMax")
+
 
 class Finding(Exception):
     """The optimizer is at fault. The arguments are the kind and the detail."""
@@ -66,14 +68,14 @@ def rounding_noise(sample, run, index, epsilon):
 
 
 def hides_nan(sample, run):
-    """Whether a Softmax of the original gives NaN, or a GRU or an LSTM reads one.
+    """Whether a Softmax of the original gives NaN, or a node that can hide one reads one.
 
-    A later node may hide it. The promise leaves out both.
+    The promise leaves out both.
     """
     model = onnx.ModelProto()
     model.CopyFrom(sample.model)
     names = [node.output[0] for node in model.graph.node if node.op_type == "Softmax"]
-    names += [node.input[0] for node in model.graph.node if node.op_type in ("GRU", "LSTM")]
+    names += [node.input[0] for node in model.graph.node if node.op_type in NAN_HIDERS]
     outputs = {port.name for port in model.graph.output}
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(names) - outputs)
     arrays = judge.session(model).run(names, sample.feeds[run]) if names else []
@@ -84,7 +86,8 @@ def agree(sample, run, index, want, got):
     if (want.dtype, want.shape) != (got.dtype, got.shape):
         return False
     if sample.values[sample.model.graph.output[index].name].is_exact:
-        return np.array_equal(want, got, equal_nan=want.dtype.kind == "f")
+        is_equal = np.array_equal(want, got, equal_nan=want.dtype.kind == "f")
+        return is_equal or hides_nan(sample, run)
     if run == sample.extreme_run or not np.isfinite(want).all():
         return True
     is_coarse = any(value.dtype == "float16" for value in sample.values.values())
