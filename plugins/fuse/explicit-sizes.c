@@ -44,6 +44,10 @@ static pare_status state_length(pare_match *m, void *data)
 
     size_t listed;
     int64_t length = pare_node_ints(resize, "axes", &listed) ? (int64_t)listed : rank;
+    /* To a Reshape, 0 would mean "keep the length", which states nothing. */
+    if (length == 0)
+        return PARE_REJECTED;
+
     pare_node *reshape = pare_new_node(m, "Reshape", &sizes, 1, 1);
     pare_set_operand_ints(reshape, "shape", &length, 1);
     pare_set_input(pare_edit(m, resize), SIZES_INPUT, pare_node_output(reshape, 0));
