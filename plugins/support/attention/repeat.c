@@ -96,28 +96,14 @@ static bool join_axes(const struct permutation *wide, int axis, struct permutati
     return true;
 }
 
-/* Like joins_copies, with the axes moved by `wide` before they are joined. */
-static bool joins_moved_copies(const pare_value *y, int axis, const struct permutation *wide,
-                               struct repeat *repeat)
-{
-    if (!join_axes(wide, axis, &repeat->early_move))
-        return false;
-
-    struct permutation back = permutation_inverse(&repeat->early_move);
-    struct shape unmoved = shape_of(y, &back);
-    return joins_copies(&unmoved, axis, repeat);
-}
-
 /* Reshape(Expand(widened)), or the same with a Tile. A Transpose may stand between the two. */
 static bool read_reshape(const pare_node *reshape, struct repeat *repeat)
 {
     const pare_value *y = pare_node_output(reshape, 0);
-    const pare_node *reader = reshape;
     const pare_node *transpose = pare_parent(reshape, 0, "Transpose");
     struct permutation wide;
-    if (pare_only_user(pare_node_input(reshape, 0)) && permutation_of(transpose, &wide))
-        reader = transpose;
-
+    bool is_moved = pare_only_user(pare_node_input(reshape, 0)) && permutation_of(transpose, &wide);
+    const pare_node *reader = is_moved ? transpose : reshape;
     const pare_value *stretched = pare_node_input(reader, 0);
     repeat->copier = pare_parent(reader, 0, "Expand|Tile");
     int rank = pare_value_rank(y);
@@ -128,13 +114,15 @@ static bool read_reshape(const pare_node *reshape, struct repeat *repeat)
         !pare_dim_is(pare_value_dim(pare_node_input(repeat->copier, 1), 0), rank + 1))
         return false;
 
-    if (reader == transpose && wide.rank != rank + 1)
+    if (is_moved && wide.rank != rank + 1)
         return false;
 
-    struct shape shape = shape_of(y, NULL);
     for (int axis = 0; axis < rank; axis++) {
-        if (reader == transpose ? joins_moved_copies(y, axis, &wide, repeat)
-                                : joins_copies(&shape, axis, repeat))
+        if (is_moved && !join_axes(&wide, axis, &repeat->early_move))
+            continue;
+        struct permutation back = permutation_inverse(&repeat->early_move);
+        struct shape unmoved = shape_of(y, is_moved ? &back : NULL);
+        if (joins_copies(&unmoved, axis, repeat))
             return true;
     }
     return false;

@@ -18,8 +18,7 @@ struct repeat {
 
     pare_node *copier; /* the Gather, Expand or Tile */
     int copied_axis;   /* `axis`, before the steps */
-    /* What a Transpose right behind the copier does to the joined axes; of rank 0 if there is none.
-     */
+    /* What a Transpose right behind the copier does to the joined axes; of rank 0 without one. */
     struct permutation early_move;
     /* The Transposes and constant factors between the repeat and the value, last one first. */
     pare_node *steps[MAX_REPEAT_STEPS];

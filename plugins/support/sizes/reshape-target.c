@@ -115,8 +115,9 @@ static int only_varying_axis(const pare_value *input, const struct target *targe
         found = axis;
     }
     for (int axis = 0; axis < pare_value_rank(input); axis++) {
-        int64_t size;
-        if (pare_dim_is_constant(pare_value_dim(input, axis), &size) == (axis == found))
+        bool varies = !pare_dim_is_constant(pare_value_dim(input, axis), NULL);
+        bool is_copied = axis == found;
+        if (varies != is_copied)
             return -1;
     }
     return found < pare_value_rank(input) ? found : -1;
