@@ -11,7 +11,8 @@ import judge
 from optimizers import Refusal
 from sizes import at
 
-NAN_HIDERS = ("GRU", "LSTM", "ReduceMin", "ReduceMax")
+EXTREMA = ("ReduceMin", "ReduceMax")
+NAN_HIDERS = ("Softmax", "GRU", "LSTM", *EXTREMA)
 
 
 class Finding(Exception):
@@ -67,15 +68,15 @@ def rounding_noise(sample, run, index, epsilon):
     return max(distance(first, other) for other in others)
 
 
-def hides_nan(sample, run):
-    """Whether a Softmax of the original gives NaN, or a node that can hide one reads one.
+def hides_nan(sample, run, operators):
+    """Whether one of these operators reads a NaN in the original, or, for a Softmax, gives one.
 
     The promise leaves out both.
     """
     model = onnx.ModelProto()
     model.CopyFrom(sample.model)
-    names = [node.output[0] for node in model.graph.node if node.op_type == "Softmax"]
-    names += [node.input[0] for node in model.graph.node if node.op_type in NAN_HIDERS]
+    nodes = [node for node in model.graph.node if node.op_type in operators]
+    names = [node.output[0] if node.op_type == "Softmax" else node.input[0] for node in nodes]
     outputs = {port.name for port in model.graph.output}
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(names) - outputs)
     arrays = judge.session(model).run(names, sample.feeds[run]) if names else []
@@ -87,7 +88,7 @@ def agree(sample, run, index, want, got):
         return False
     if sample.values[sample.model.graph.output[index].name].is_exact:
         is_equal = np.array_equal(want, got, equal_nan=want.dtype.kind == "f")
-        return is_equal or hides_nan(sample, run)
+        return is_equal or hides_nan(sample, run, EXTREMA)
     if run == sample.extreme_run or not np.isfinite(want).all():
         return True
     is_coarse = any(value.dtype == "float16" for value in sample.values.values())
@@ -95,7 +96,7 @@ def agree(sample, run, index, want, got):
     excess = distance(want, got) - tolerance * np.abs(want).max(initial=1)
     if excess <= 0 or excess <= 8 * rounding_noise(sample, run, index, epsilon):
         return True
-    return hides_nan(sample, run)
+    return hides_nan(sample, run, NAN_HIDERS)
 
 
 def compare(sample, optimized, wanted):
