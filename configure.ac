@@ -74,8 +74,7 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])], [AC_MSG_RESULT([yes])]
 CFLAGS=$saved_CFLAGS
 AC_SUBST([INLINING_CFLAGS])
 
-dnl A run maps over a hundred plugins. With these flags each takes fewer mappings and symbols, and
-dnl has no page that stays writable.
+dnl A run maps over a hundred plugins. With these flags each takes fewer mappings and symbols.
 
 AC_MSG_CHECKING([whether the linker can make compact plugins])
 PLUGIN_LDFLAGS='-nostartfiles -Wl,-z,noseparate-code,-z,now,--as-needed,--gc-sections'
