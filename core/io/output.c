@@ -9,14 +9,15 @@
 #include <unistd.h>
 
 enum {
-    BUFFER_BYTES = 256 << 10,
-    MIN_DIRECT_BYTES = 64 << 10, /* less than this is not worth a system call of its own */
-    MAX_CALL_BYTES = 16 << 20    /* bounds how long an interrupt waits */
+    /* Linux fills its page cache fastest when each write starts and ends at a multiple of a large
+     * power of two. A block of this size stays in the processor's cache. */
+    BLOCK_BYTES = 256 << 10,
+    MAX_CALL_BYTES = 16 << 20 /* bounds how long an interrupt waits */
 };
 
 struct output output_to_file(pare_model *model, int descriptor)
 {
-    struct output output = output_to_memory(model, malloc(BUFFER_BYTES), BUFFER_BYTES);
+    struct output output = output_to_memory(model, malloc(BLOCK_BYTES), BLOCK_BYTES);
     output.descriptor = descriptor;
     output.can_copy_range = true;
     return output;
@@ -40,19 +41,24 @@ static bool goes_on(struct output *output)
     return !output->failure;
 }
 
-static void count_written(const struct output *output, size_t size)
+/* The buffer then takes no more than reaches the end of a block of the file. */
+static void count_written(struct output *output, size_t size)
 {
+    output->written += size;
+    output->capacity = BLOCK_BYTES - (size_t)(output->written % BLOCK_BYTES);
+
     struct save_watcher *watcher = &output->model->source->watcher;
     watcher->written += size;
     if (watcher->hear && watcher->written <= watcher->total)
         watcher->hear(watcher->written, watcher->total, watcher->data);
 }
 
-static void write_fully(struct output *output, const uint8_t *bytes, size_t size)
+static void flush_buffer(struct output *output)
 {
-    for (size_t done = 0; done < size && goes_on(output);) {
-        size_t length = smaller_size(size - done, MAX_CALL_BYTES);
-        ssize_t written = write(output->descriptor, bytes + done, length);
+    if (output->descriptor < 0)
+        return;
+    for (size_t done = 0; done < output->used && goes_on(output);) {
+        ssize_t written = write(output->descriptor, output->buffer + done, output->used - done);
         if (written > 0) {
             done += (size_t)written;
             count_written(output, (size_t)written);
@@ -60,13 +66,6 @@ static void write_fully(struct output *output, const uint8_t *bytes, size_t size
             output->failure = written == 0 ? ENOSPC : errno;
         }
     }
-}
-
-static void flush_buffer(struct output *output)
-{
-    if (output->descriptor < 0)
-        return;
-    write_fully(output, output->buffer, output->used);
     output->used = 0;
 }
 
@@ -107,10 +106,18 @@ static void copy_range(struct output *output, struct span *span)
     input_hand_back(span->input, descriptor);
 }
 
+/* A file system can share whole pages between two files. Where it cannot, or the pages do not line
+ * up, the kernel copies in small pieces, which is no faster than going through the buffer. */
+static bool may_share_pages(const struct output *output, const struct span *span)
+{
+    return output->can_copy_range && span->size >= BLOCK_BYTES && !span->input->memory &&
+           span->offset % PAGE_BYTES == 0 && (output->written + output->used) % PAGE_BYTES == 0;
+}
+
 static void flush_pending(struct output *output)
 {
     struct span *span = &output->pending;
-    if (span->size >= MIN_DIRECT_BYTES && output->can_copy_range && !span->input->memory)
+    if (may_share_pages(output, span))
         copy_range(output, span);
 
     while (span->size > 0 && goes_on(output)) {
@@ -125,11 +132,6 @@ void output_bytes(struct output *output, const void *bytes, size_t size)
 {
     if (size > 0 && output->pending.size > 0)
         flush_pending(output);
-    if (size >= MIN_DIRECT_BYTES && output->descriptor >= 0) {
-        flush_buffer(output);
-        write_fully(output, bytes, size);
-        return;
-    }
 
     for (size_t done = 0; done < size && !output->failure;) {
         size_t length = make_room(output, size - done);

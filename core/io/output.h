@@ -7,12 +7,15 @@
 
 #include "io/input.h"
 
+enum { PAGE_BYTES = 4096 };
+
 struct output {
     pare_model *model;
     int descriptor; /* -1 when the buffer is the whole output */
     uint8_t *buffer;
     size_t capacity;
     size_t used;
+    uint64_t written;    /* to the file, before what is in the buffer */
     struct span pending; /* comes after the buffer, and grows while the next span adjoins it */
     bool can_copy_range;
     int failure; /* an errno; EINTR for pare_model_interrupt */

@@ -10,8 +10,6 @@
 #include "io/output.h"
 #include "io/source.h"
 
-enum { PAGE_BYTES = 4096 };
-
 /* Bytes that are produced only when they are written: a tensor's data, or a message. */
 struct content {
     const pare_tensor *tensor;
