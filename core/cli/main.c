@@ -1,5 +1,6 @@
 /* The onnxpare command: a client of the public API, and of nothing else in the core. */
 #include "cli/commands.h"
+#include "cli/heap.h"
 #include "cli/show.h"
 #include "cli/terminal.h"
 
@@ -67,6 +68,7 @@ static enum exit_status dispatch(const struct arguments *arguments)
 
 int main(int argc, char **argv)
 {
+    heap_prepare();
     /* Past a limit on file sizes, a write is to fail and be cleaned up, not to kill us. */
     (void)signal(SIGXFSZ, SIG_IGN);
 
