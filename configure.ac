@@ -63,16 +63,19 @@ AC_SUBST([RELOCATABLE_LDFLAGS])
 AC_SUBST([EXPORT_LDFLAGS])
 AC_SUBST([NO_UNDEFINED_LDFLAGS])
 
-dnl Nobody replaces the library's public functions, so it may inline its own calls of them.
+dnl Nobody replaces the library's public functions, so it may inline its own calls of them. A run
+dnl is too short to gain by binding a function at its first call, so calls go without that stub.
 
-AC_MSG_CHECKING([whether the compiler can inline exported functions])
-INLINING_CFLAGS=-fno-semantic-interposition
+DIRECT_CALL_CFLAGS=
 saved_CFLAGS=$CFLAGS
-CFLAGS="$INLINING_CFLAGS -Werror"
-AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])], [AC_MSG_RESULT([yes])],
-  [AC_MSG_RESULT([no]); INLINING_CFLAGS=])
+for flag in -fno-semantic-interposition -fno-plt; do
+  AC_MSG_CHECKING([whether the compiler takes $flag])
+  CFLAGS="$flag -Werror"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])],
+    [AC_MSG_RESULT([yes]); DIRECT_CALL_CFLAGS="$DIRECT_CALL_CFLAGS $flag"], [AC_MSG_RESULT([no])])
+done
 CFLAGS=$saved_CFLAGS
-AC_SUBST([INLINING_CFLAGS])
+AC_SUBST([DIRECT_CALL_CFLAGS])
 
 dnl A run maps over a hundred plugins. With these flags each takes fewer mappings and symbols.
 

@@ -2,19 +2,26 @@
 #include "pipeline/options.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 static const char advice[] = "--list-passes shows them all, and --plugin-dir adds a folder";
 
+static int compare_to_pass(const void *name, const void *item)
+{
+    const pare_pass *pass = *(void *const *)item;
+    return strcasecmp(name, pass->name);
+}
+
 pare_pass *pass_find(const pare_pipeline *pipeline, const char *name)
 {
-    for (size_t i = 0; i < pipeline->passes.count; i++) {
-        pare_pass *pass = pipeline->passes.items[i];
-        if (strcasecmp(pass->name, name) == 0)
-            return pass;
-    }
-    return NULL;
+    const struct list *passes = &pipeline->passes;
+    if (passes->count == 0)
+        return NULL;
+    void *const *found = (void *const *)bsearch(name, (const void *)passes->items, passes->count,
+                                                sizeof *passes->items, compare_to_pass);
+    return found ? *found : NULL;
 }
 
 struct group *group_find(const pare_pipeline *pipeline, const char *name)
@@ -31,7 +38,7 @@ pare_pass *pass_define(pare_pipeline *pipeline, const char *name, struct plugin 
 {
     struct list *passes = &pipeline->passes;
     size_t index = passes->count;
-    while (index > 0 && strcmp(pare_pass_name(passes->items[index - 1]), name) > 0)
+    while (index > 0 && strcasecmp(pare_pass_name(passes->items[index - 1]), name) > 0)
         index--;
     pare_pass blank = {.name = name, .plugin = plugin};
     pare_pass *pass = arena_copy(&pipeline->arena, &blank, sizeof blank);

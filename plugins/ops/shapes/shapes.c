@@ -34,6 +34,8 @@ static const struct shape_rule *find_check(const char *domain, const char *op)
 {
     char name[NAME_SIZE];
     for (const struct shape_rule *check = operand_checks; check->names; check++) {
+        if (!strstr(check->names, op))
+            continue;
         for (const char *names = check->names; take_name(&names, name);) {
             if (strcmp(name, op) == 0 && strcmp(check->domain, domain) == 0)
                 return check;
