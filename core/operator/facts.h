@@ -36,6 +36,14 @@ bool reads_unproved(const pare_node *node);
 /* Gives the main graph's inputs their types. */
 void store_input_types(const struct inferrer *inferrer);
 
+/* suppose.c */
+
+/* The type that is supposed of the value for now, or else `proved`. */
+const pare_type *supposed_type(const struct inferrer *inferrer, const pare_value *value,
+                               const pare_type *proved);
+/* Goes on with a search, in a body that has just been inferred for a call. */
+void search_called_body(struct node_search *search, pare_graph *body);
+
 /* infer.c */
 
 /* With NULL for `types`, only the declared element types of the inputs are known. */

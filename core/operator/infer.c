@@ -82,6 +82,8 @@ static void infer_call(pare_inference *c, pare_graph *body)
     inferrer->call_depth--;
     c->node->calls_failure = graph_must_fail(body);
     c->node->calls_failing_body = graph_holds_failing_body(body);
+    if (inferrer->search)
+        search_called_body(inferrer->search, body);
     body->function->call = NULL;
     for (size_t i = 0; i < body->input_count; i++)
         body->inputs[i]->omitted_by_call = false;
@@ -147,6 +149,8 @@ static void store_output(const struct inferrer *inferrer, pare_value *value, str
         facts.type =
             pare_tensor_type(inferrer->model, value->declared->dtype, type->rank, type->dims);
     }
+    if (inferrer->is_supposing)
+        facts.type = supposed_type(inferrer, value, facts.type);
     store_facts(value, &facts);
 }
 

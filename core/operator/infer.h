@@ -4,6 +4,13 @@
 
 #include "operator/catalogue.h"
 
+/* A search among the nodes of called functions, while they are inferred for their calls. */
+struct node_search {
+    pare_form_fn *test;
+    void *data;
+    bool has_found;
+};
+
 /* The state of inference for one model. */
 struct inferrer {
     pare_model *model;
@@ -17,6 +24,8 @@ struct inferrer {
     bool has_news;      /* and has not yet inferred everything with it */
     bool is_supposing;  /* what is inferred need not hold, so nothing is learned from it */
     struct arena facts; /* until the outermost inference ends */
+    struct table suppositions; /* see suppose.c */
+    struct node_search *search; /* or NULL */
     int open_inferences;
     int inference_depth;
     int call_depth;
@@ -37,6 +46,14 @@ bool graph_must_fail(const pare_graph *graph);
 bool graph_holds_failing_body(const pare_graph *graph);
 /* Whether a node after the body's owner would fail, if the owner gave the body's outputs. */
 bool results_must_fail(struct inferrer *inferrer, const pare_graph *body, struct arena *scratch);
+
+/* suppose.c */
+
+/* Whether more nodes would fail, if these outputs of nodes had these types. */
+bool types_would_fail(struct inferrer *inferrer, pare_value *const *values,
+                      const pare_type *const *types, size_t count, struct arena *scratch);
+/* Whether `test` is true of a node that this call leads to, on its arguments. */
+bool call_holds(struct inferrer *inferrer, pare_node *call, pare_form_fn *test, void *data);
 
 /* infer.c */
 

@@ -180,6 +180,15 @@ PARE_API bool pare_body_must_fail(pare_match *m, const pare_graph *body);
 /* Whether the node calls a function in which, on these arguments, a subgraph has a node that
  * cannot run. Other calls of the function may have no such subgraph. */
 PARE_API bool pare_call_holds_failing_body(const pare_node *call);
+/* Whether `test` is true of a node in the function that `call` calls, or in a subgraph or a call
+ * there. It sees the types that follow from these arguments, and must only read. This infers the
+ * call again. */
+PARE_API bool pare_call_holds(pare_match *m, pare_node *call, pare_form_fn *test, void *data);
+/* Whether more nodes would be proved to fail, if these values had these types. Each value is an
+ * output of a node, outside any function. This takes time in proportion to the model, so ask for
+ * all values at once. Afterwards all types are as they were. */
+PARE_API bool pare_types_would_fail(pare_match *m, pare_value *const *values,
+                                    const pare_type *const *types, size_t count);
 #endif
 
 #if PARE_ABI_VERSION >= 2

@@ -8,34 +8,43 @@
  * It takes a Gemm's vector as one row, so an Unsqueeze may say so. It skips the empty operands of a
  * Concat, and which of two is empty may change from run to run. So the second gets one more axis
  * if both have elements. Such a run fails as it did before, and no rank is left to compare.
+ *
+ * In a function, the ranks depend on the call. So a call that leads to such a node is inlined.
  */
 #include "support/axes/axis-set.h"
 #include "support/axes/draft-moves.h"
+#include "support/graph/calls.h"
 #include "support/graph/draft.h"
+#include "support/graph/one-hot.h"
 #include "support/lowering/lowering.h"
 #include "support/sizes/size-of.h"
 
 enum { FIRST_OPSET = 7, OPSET_WITH_NEGATIVE_AXES = 11, OPSET_WITH_GEMM_OF_ANY_RANK = 29 };
 
+static bool multiplies_a_vector(const pare_node *node)
+{
+    return pare_node_is(node, "Gemm") && pare_node_opset(node) < OPSET_WITH_GEMM_OF_ANY_RANK &&
+           pare_value_rank(pare_node_input(node, 0)) == 1;
+}
+
 static pare_status make_row(pare_match *m, void *data)
 {
     (void)data;
     pare_node *gemm = pare_root(m);
-    pare_value *a = pare_node_input(gemm, 0);
-    if (pare_value_rank(a) != 1 || pare_node_opset(gemm) >= OPSET_WITH_GEMM_OF_ANY_RANK)
+    if (!multiplies_a_vector(gemm))
         return PARE_REJECTED;
 
-    pare_value *row = draft_with_axis(m, "Unsqueeze", a, 0);
+    pare_value *row = draft_with_axis(m, "Unsqueeze", pare_node_input(gemm, 0), 0);
     pare_set_input(pare_edit(m, gemm), 0, row);
     return pare_commit(m);
 }
 
-static pare_status order_axes(pare_match *m, void *data)
+/* The axes of a Squeeze or an Unsqueeze that lists them as its opset forbids; else none. */
+static axis_set disordered_axes(const pare_node *node)
 {
-    (void)data;
-    pare_node *node = pare_root(m);
-    if (pare_node_opset(node) >= OPSET_WITH_NEGATIVE_AXES)
-        return PARE_REJECTED;
+    if (!pare_node_is(node, "Squeeze|Unsqueeze") ||
+        pare_node_opset(node) >= OPSET_WITH_NEGATIVE_AXES)
+        return 0;
 
     size_t count = 0;
     const int64_t *given = pare_node_ints(node, "axes", &count);
@@ -43,26 +52,41 @@ static pare_status order_axes(pare_match *m, void *data)
     bool is_plain = true;
     for (size_t i = 0; given && i < count; i++)
         is_plain &= given[i] >= 0 && (adds_axes || i == 0 || given[i] > given[i - 1]);
-    pare_value *x = pare_node_input(node, 0);
-    axis_set axes = axis_set_of(node, adds_axes ? pare_node_output(node, 0) : x);
-    if (is_plain || axes == 0)
+    if (is_plain)
+        return 0;
+    return axis_set_of(node, adds_axes ? pare_node_output(node, 0) : pare_node_input(node, 0));
+}
+
+static pare_status order_axes(pare_match *m, void *data)
+{
+    (void)data;
+    pare_node *node = pare_root(m);
+    axis_set axes = disordered_axes(node);
+    if (axes == 0)
         return PARE_REJECTED;
 
-    axis_set_apply(pare_edit(m, node), x, axes);
+    axis_set_apply(pare_edit(m, node), pare_node_input(node, 0), axes);
     return pare_commit(m);
+}
+
+static bool flattens_from_the_end(const pare_node *node)
+{
+    if (!pare_node_is(node, "Flatten") || pare_node_opset(node) >= OPSET_WITH_NEGATIVE_AXES)
+        return false;
+    int rank = pare_value_rank(pare_node_input(node, 0));
+    int64_t axis = pare_node_int(node, "axis", 1);
+    return rank >= 0 && axis < 0 && axis >= -rank;
 }
 
 static pare_status count_axis_from_front(pare_match *m, void *data)
 {
     (void)data;
     pare_node *flatten = pare_root(m);
-    int rank = pare_value_rank(pare_node_input(flatten, 0));
-    int64_t axis = pare_node_int(flatten, "axis", 1);
-    if (pare_node_opset(flatten) >= OPSET_WITH_NEGATIVE_AXES || rank < 0 || axis >= 0 ||
-        axis < -rank)
+    if (!flattens_from_the_end(flatten))
         return PARE_REJECTED;
 
-    pare_set_int(pare_edit(m, flatten), "axis", axis + rank);
+    int rank = pare_value_rank(pare_node_input(flatten, 0));
+    pare_set_int(pare_edit(m, flatten), "axis", pare_node_int(flatten, "axis", 1) + rank);
     return pare_commit(m);
 }
 
@@ -118,31 +142,53 @@ static pare_status hide_rank(pare_match *m, size_t index, pare_value *other)
     return pare_commit(m);
 }
 
-/* Each operand is compared with the first and with the one before, which takes linear time. */
+/* The operand of a Concat that the one at `*index` does not fit, or NULL. Each is compared with the
+ * first and with the one before, which takes linear time. */
+static pare_value *find_misfit(const pare_node *node, size_t *index)
+{
+    size_t count = pare_node_is(node, "Concat") ? pare_node_input_count(node) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (pare_value_rank(pare_node_input(node, i)) < 0)
+            return NULL;
+    }
+
+    for (*index = 1; *index < count; ++*index) {
+        const size_t others[] = {0, *index - 1};
+        for (size_t j = 0; j < 2; j++) {
+            pare_value *other = pare_node_input(node, others[j]);
+            if (is_misfit(other, pare_node_input(node, *index), pare_node_int(node, "axis", 1)))
+                return other;
+        }
+    }
+    return NULL;
+}
+
 static pare_status hide_misfit(pare_match *m, void *data)
 {
     (void)data;
-    const pare_node *concat = pare_root(m);
-    size_t count = pare_node_input_count(concat);
-    for (size_t i = 0; i < count; i++) {
-        if (pare_value_rank(pare_node_input(concat, i)) < 0)
-            return PARE_REJECTED;
-    }
+    size_t index;
+    pare_value *other = find_misfit(pare_root(m), &index);
+    return other ? hide_rank(m, index, other) : PARE_REJECTED;
+}
 
-    int64_t axis = pare_node_int(concat, "axis", 1);
-    for (size_t i = 1; i < count; i++) {
-        const size_t others[] = {0, i - 1};
-        for (size_t j = 0; j < 2; j++) {
-            pare_value *other = pare_node_input(concat, others[j]);
-            if (is_misfit(other, pare_node_input(concat, i), axis))
-                return hide_rank(m, i, other);
-        }
-    }
-    return PARE_REJECTED;
+static bool breaks_specification(const pare_node *node, void *data)
+{
+    (void)data;
+    size_t index;
+    return multiplies_a_vector(node) || disordered_axes(node) != 0 || flattens_from_the_end(node) ||
+           find_misfit(node, &index) || has_forbidden_index(node);
+}
+
+static pare_status open_call(pare_match *m, void *data)
+{
+    if (!pare_call_holds(m, pare_root(m), breaks_specification, NULL))
+        return PARE_REJECTED;
+    return inline_call(m, data);
 }
 
 static pare_status init(pare_registry *r)
 {
+    pare_add_node_rule(r, NULL, open_call, NULL);
     pare_add_node_rule(r, "Gemm", make_row, NULL);
     pare_add_node_rule(r, "Squeeze|Unsqueeze", order_axes, NULL);
     pare_add_node_rule(r, "Flatten", count_axis_from_front, NULL);

@@ -83,5 +83,5 @@ def test_a_skipped_name_keeps_its_pattern(optimize, source, name):
 def test_the_five_optimizations_cover_the_default_pipeline():
     text = judge.run("--print-pipeline", "--skip-optimizations", *OPTIMIZATIONS).stdout
     left = set(re.findall("pass = (.*)", text))
-    needed_to_load = {"explicit-operands", "explicit-sizes"}
+    needed_to_load = {"explicit-operands", "explicit-sizes", "keep-loadable"}
     assert left == {"lift-constants", "eliminate-dead-code", "infer-shapes", *needed_to_load}

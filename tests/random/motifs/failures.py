@@ -55,8 +55,8 @@ def failing_branch(g):
 
 @motif()
 def gemm_of_a_vector(g):
-    """The specification forbids it. In a function no rank is known, so it cannot be mended there."""
-    if g.opset < 13 or g.scope.in_function:
+    """The specification forbids it, but ONNX Runtime runs it while it does not see the rank."""
+    if g.opset < 13:
         raise Unfit
     row = g.input("float32", [1, 3])
     vector = g.node("Squeeze", row, shape=[3], axes=hidden(g, [0]))
