@@ -51,6 +51,7 @@ void infer_graph(struct inferrer *inferrer, pare_graph *graph, const pare_type *
             facts.type = type_of_tensor(inferrer->model, constant);
         else
             facts.type = types && types[i] ? types[i] : declared_element_type(input);
+        facts.type = supposed_type(inferrer, input, facts.type);
         store_facts(input, &facts);
     }
     infer_nodes(inferrer, graph, true);
@@ -149,8 +150,7 @@ static void store_output(const struct inferrer *inferrer, pare_value *value, str
         facts.type =
             pare_tensor_type(inferrer->model, value->declared->dtype, type->rank, type->dims);
     }
-    if (inferrer->is_supposing)
-        facts.type = supposed_type(inferrer, value, facts.type);
+    facts.type = supposed_type(inferrer, value, facts.type);
     store_facts(value, &facts);
 }
 

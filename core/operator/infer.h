@@ -4,11 +4,11 @@
 
 #include "operator/catalogue.h"
 
-/* A search among the nodes of called functions, while they are inferred for their calls. */
+/* A plugin's test, and of how many nodes it was true. */
 struct node_search {
     pare_form_fn *test;
     void *data;
-    bool has_found;
+    size_t found;
 };
 
 /* The state of inference for one model. */
@@ -25,7 +25,7 @@ struct inferrer {
     bool is_supposing;  /* what is inferred need not hold, so nothing is learned from it */
     struct arena facts; /* until the outermost inference ends */
     struct table suppositions; /* see suppose.c */
-    struct node_search *search; /* or NULL */
+    struct node_search *search; /* among the nodes of called functions, or NULL */
     int open_inferences;
     int inference_depth;
     int call_depth;
@@ -49,11 +49,14 @@ bool results_must_fail(struct inferrer *inferrer, const pare_graph *body, struct
 
 /* suppose.c */
 
-/* Whether more nodes would fail, if these outputs of nodes had these types. */
-bool types_would_fail(struct inferrer *inferrer, pare_value *const *values,
-                      const pare_type *const *types, size_t count, struct arena *scratch);
-/* Whether `test` is true of a node that this call leads to, on its arguments. */
-bool call_holds(struct inferrer *inferrer, pare_node *call, pare_form_fn *test, void *data);
+/* Gives a node's output or a subgraph's input this type, for the next suppositions_fail. */
+void suppose(struct inferrer *inferrer, const pare_value *value, const pare_type *type,
+             struct arena *scratch);
+/* Whether more nodes fail, or are found, with what is supposed of these values. It forgets that. */
+bool suppositions_fail(struct inferrer *inferrer, pare_value *const *values, size_t count,
+                       struct node_search search);
+/* Whether the search finds a node that this call leads to, on its arguments. */
+bool call_holds(struct inferrer *inferrer, pare_node *call, struct node_search search);
 
 /* infer.c */
 

@@ -53,19 +53,25 @@ bool pare_body_must_fail(pare_match *m, const pare_graph *body)
            (body->input_count == 0 && results_must_fail(m->inferrer, body, &m->scratch));
 }
 
-bool pare_types_would_fail(pare_match *m, pare_value *const *values, const pare_type *const *types,
-                           size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!values[i] || !values[i]->producer || values[i]->is_draft || values[i]->is_removed)
-            return false;
-    }
-    return types_would_fail(m->inferrer, values, types, count, &m->scratch);
-}
-
 bool pare_call_holds(pare_match *m, pare_node *call, pare_form_fn *test, void *data)
 {
     if (!pare_node_function(call) || call->draft || call->is_removed || !test)
         return false;
-    return call_holds(m->inferrer, call, test, data);
+    return call_holds(m->inferrer, call, (struct node_search){.test = test, .data = data});
+}
+
+bool pare_types_would_fail(pare_match *m, pare_value *const *values, const pare_type *const *types,
+                           size_t count, pare_form_fn *test, void *data)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!values[i] || values[i]->is_draft || values[i]->is_removed)
+            return false;
+    }
+    if (infer_model(m->inferrer) != PARE_OK)
+        return false;
+
+    for (size_t i = 0; i < count; i++)
+        suppose(m->inferrer, values[i], types[i], &m->scratch);
+    struct node_search search = {.test = test, .data = data};
+    return suppositions_fail(m->inferrer, values, count, search);
 }

@@ -1,30 +1,33 @@
 /* y = Op(x), an output that nodes read -> t = Op(x), which they read; y = Identity(t)
- * y = Concat(a, b)                     -> t = Concat(a, b); y = Reshape(t, Shape(t))
+ * t = Concat(a, b), or a Loop's stack  -> the same, read through Reshape(t, Shape(t))
  * OneHot(constant with a negative)     -> OneHot(Identity(constant)), before opset 11
  *
- * ONNX's checker and ONNX Runtime believe more than is proved: the stored shape of an output, and
- * that a Concat has the other sizes of an operand that may be empty. A simpler graph can show them
- * a node that would then fail, and they refuse the model even if that node is in a branch that is
- * never taken. Nothing proves that it fails, so it stays, and the belief is kept away from it. The
- * output of a branch just loses its stored shape. They also refuse the OneHot, once they can read
- * its indices.
+ * ONNX's checker and ONNX Runtime believe more than is proved: the stored shapes of outputs and of
+ * a body's inputs, that no operand of a Concat is empty, and that a Loop runs at least once. A
+ * simpler graph can show them a node that would then fail. They refuse such a model, even if the
+ * node is in a branch that is never taken. Nothing proves that the node fails, so it stays, and the
+ * belief is kept away from it. The inputs and outputs of a body only lose their stored shapes.
+ *
+ * They also refuse that OneHot once they can read its indices, and a Concat of empty operands that
+ * do not fit once they know the sizes.
  *
  * The new nodes compute nothing, and other passes would remove them. So this pass runs last.
  */
 #include "fold/loadable/beliefs.h"
+#include "support/graph/breach.h"
 #include "support/graph/draft.h"
-#include "support/graph/one-hot.h"
 #include "support/sizes/size-of.h"
 
 /* The same output of a draft that takes the place of the value's producer. */
 static pare_value *draft_inner(pare_match *m, const pare_value *value)
 {
-    pare_node *producer = pare_value_producer(value);
-    size_t index = 0;
-    while (pare_node_output(producer, index) != value)
-        index++;
-    pare_focus(m, producer);
-    return pare_node_output(pare_edit(m, producer), index);
+    pare_focus(m, pare_value_producer(value));
+    return pare_node_output(pare_edit(m, pare_root(m)), output_index(value));
+}
+
+static pare_value *draft_same_shape(pare_match *m, pare_value *value)
+{
+    return draft_binary(m, "Reshape", value, draft_shape(m, value));
 }
 
 static const pare_use *first_use_by_node(const pare_value *value)
@@ -51,26 +54,25 @@ static pare_status part_from_readers(pare_match *m, pare_value *output)
     return status;
 }
 
-static pare_status hide_sizes(pare_match *m, pare_value *result)
+static void hide_sizes(pare_match *m, pare_value *result)
 {
     pare_value *inner = draft_inner(m, result);
-    pare_value *outer = draft_binary(m, "Reshape", inner, draft_shape(m, inner));
+    pare_value *outer = draft_same_shape(m, inner);
     pare_replace(m, result, outer);
-    /* A second run removes the Reshape, and must find the Concat under its old name. */
+    /* A second run removes the Reshape, and must find the result under its old name. */
     if (!pare_value_is_output(result)) {
         pare_rename_value(m, inner, pare_value_name(result));
         pare_rename_value(m, outer, "same_shape");
     }
-    return pare_commit(m);
 }
 
-static pare_status hide_branch_outputs(pare_match *m, pare_graph *graph, void *data)
+static pare_status hide_body_ports(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct value_list outputs = find_harmful(m, graph, belief_in_branch_output);
-    for (size_t i = 0; i < outputs.count; i++)
-        pare_declare(m, outputs.items[i], fixed_part(m, pare_value_type(outputs.items[i])));
-    return outputs.count > 0 ? pare_commit(m) : PARE_OK;
+    struct value_list ports = find_harmful(m, graph, belief_in_body_port);
+    for (size_t i = 0; i < ports.count; i++)
+        pare_declare(m, ports.items[i], fixed_part(m, pare_value_type(ports.items[i])));
+    return ports.count > 0 ? pare_commit(m) : PARE_OK;
 }
 
 /* Each commit may replace other outputs too, so they are looked up anew. */
@@ -87,15 +89,45 @@ static pare_status hide_model_outputs(pare_match *m, pare_graph *graph, void *da
     return PARE_OK;
 }
 
-static pare_status hide_concats(pare_match *m, pare_graph *graph, void *data)
+/* A commit replaces all outputs of a node, so it waits for the last of them. */
+static pare_status hide_results(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct value_list results = find_harmful(m, graph, belief_in_concat);
+    struct value_list results = find_harmful(m, graph, belief_in_result);
     for (size_t i = 0; i < results.count; i++) {
-        if (hide_sizes(m, results.items[i]) == PARE_FAILED)
+        hide_sizes(m, results.items[i]);
+        const pare_value *next = i + 1 < results.count ? results.items[i + 1] : NULL;
+        if (pare_value_producer(next) != pare_root(m) && pare_commit(m) == PARE_FAILED)
             return PARE_FAILED;
     }
     return PARE_OK;
+}
+
+static bool has_hidden_sizes(const pare_value *value)
+{
+    const pare_node *reshape = pare_value_producer(value);
+    return pare_node_is(reshape, "Reshape") &&
+           pare_node_is(pare_value_producer(pare_node_input(reshape, 1)), "Shape");
+}
+
+static pare_status hide_misfits(pare_match *m, void *data)
+{
+    (void)data;
+    pare_node *concat = pare_root(m);
+    size_t index;
+    if (!find_misfit(concat, &index) || has_hidden_sizes(pare_node_input(concat, index)))
+        return PARE_REJECTED;
+
+    size_t count = pare_node_input_count(concat);
+    pare_value **operands = pare_scratch(m, count, sizeof *operands);
+    if (!operands)
+        return PARE_FAILED;
+    for (size_t i = 0; i < count; i++) {
+        pare_value *operand = pare_node_input(concat, i);
+        operands[i] = i < index ? operand : draft_same_shape(m, operand);
+    }
+    pare_set_inputs(pare_edit(m, concat), operands, count);
+    return pare_commit(m);
 }
 
 static pare_status hide_indices(pare_match *m, void *data)
@@ -114,10 +146,11 @@ static pare_status hide_indices(pare_match *m, void *data)
 static pare_status init(pare_registry *r)
 {
     pare_set_stage(r, "finish");
+    pare_add_node_rule(r, "Concat", hide_misfits, NULL);
     pare_add_node_rule(r, "OneHot", hide_indices, NULL);
-    pare_add_model_pass(r, hide_branch_outputs, NULL);
+    pare_add_model_pass(r, hide_body_ports, NULL);
     pare_add_model_pass(r, hide_model_outputs, NULL);
-    return pare_add_model_pass(r, hide_concats, NULL);
+    return pare_add_model_pass(r, hide_results, NULL);
 }
 
 PARE_PLUGIN("keep-loadable", "Hide from a runtime what would make it refuse a node that may run",

@@ -11,21 +11,14 @@
  *
  * In a function, the ranks depend on the call. So a call that leads to such a node is inlined.
  */
-#include "support/axes/axis-set.h"
 #include "support/axes/draft-moves.h"
+#include "support/graph/breach.h"
 #include "support/graph/calls.h"
 #include "support/graph/draft.h"
-#include "support/graph/one-hot.h"
 #include "support/lowering/lowering.h"
 #include "support/sizes/size-of.h"
 
-enum { FIRST_OPSET = 7, OPSET_WITH_NEGATIVE_AXES = 11, OPSET_WITH_GEMM_OF_ANY_RANK = 29 };
-
-static bool multiplies_a_vector(const pare_node *node)
-{
-    return pare_node_is(node, "Gemm") && pare_node_opset(node) < OPSET_WITH_GEMM_OF_ANY_RANK &&
-           pare_value_rank(pare_node_input(node, 0)) == 1;
-}
+enum { FIRST_OPSET = 7 };
 
 static pare_status make_row(pare_match *m, void *data)
 {
@@ -37,24 +30,6 @@ static pare_status make_row(pare_match *m, void *data)
     pare_value *row = draft_with_axis(m, "Unsqueeze", pare_node_input(gemm, 0), 0);
     pare_set_input(pare_edit(m, gemm), 0, row);
     return pare_commit(m);
-}
-
-/* The axes of a Squeeze or an Unsqueeze that lists them as its opset forbids; else none. */
-static axis_set disordered_axes(const pare_node *node)
-{
-    if (!pare_node_is(node, "Squeeze|Unsqueeze") ||
-        pare_node_opset(node) >= OPSET_WITH_NEGATIVE_AXES)
-        return 0;
-
-    size_t count = 0;
-    const int64_t *given = pare_node_ints(node, "axes", &count);
-    bool adds_axes = pare_node_is(node, "Unsqueeze");
-    bool is_plain = true;
-    for (size_t i = 0; given && i < count; i++)
-        is_plain &= given[i] >= 0 && (adds_axes || i == 0 || given[i] > given[i - 1]);
-    if (is_plain)
-        return 0;
-    return axis_set_of(node, adds_axes ? pare_node_output(node, 0) : pare_node_input(node, 0));
 }
 
 static pare_status order_axes(pare_match *m, void *data)
@@ -69,15 +44,6 @@ static pare_status order_axes(pare_match *m, void *data)
     return pare_commit(m);
 }
 
-static bool flattens_from_the_end(const pare_node *node)
-{
-    if (!pare_node_is(node, "Flatten") || pare_node_opset(node) >= OPSET_WITH_NEGATIVE_AXES)
-        return false;
-    int rank = pare_value_rank(pare_node_input(node, 0));
-    int64_t axis = pare_node_int(node, "axis", 1);
-    return rank >= 0 && axis < 0 && axis >= -rank;
-}
-
 static pare_status count_axis_from_front(pare_match *m, void *data)
 {
     (void)data;
@@ -88,21 +54,6 @@ static pare_status count_axis_from_front(pare_match *m, void *data)
     int rank = pare_value_rank(pare_node_input(flatten, 0));
     pare_set_int(pare_edit(m, flatten), "axis", pare_node_int(flatten, "axis", 1) + rank);
     return pare_commit(m);
-}
-
-/* Both ranks are known. */
-static bool is_misfit(const pare_value *a, const pare_value *b, int64_t axis)
-{
-    int rank = pare_value_rank(a);
-    bool differs = rank != pare_value_rank(b);
-    for (int i = 0; !differs && i < rank; i++) {
-        int64_t first;
-        int64_t second;
-        differs = i != axis && i != axis + rank &&
-                  pare_dim_is_constant(pare_value_dim(a, i), &first) &&
-                  pare_dim_is_constant(pare_value_dim(b, i), &second) && first != second;
-    }
-    return differs;
 }
 
 static pare_dim count_of(const pare_value *value)
@@ -142,41 +93,12 @@ static pare_status hide_rank(pare_match *m, size_t index, pare_value *other)
     return pare_commit(m);
 }
 
-/* The operand of a Concat that the one at `*index` does not fit, or NULL. Each is compared with the
- * first and with the one before, which takes linear time. */
-static pare_value *find_misfit(const pare_node *node, size_t *index)
-{
-    size_t count = pare_node_is(node, "Concat") ? pare_node_input_count(node) : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (pare_value_rank(pare_node_input(node, i)) < 0)
-            return NULL;
-    }
-
-    for (*index = 1; *index < count; ++*index) {
-        const size_t others[] = {0, *index - 1};
-        for (size_t j = 0; j < 2; j++) {
-            pare_value *other = pare_node_input(node, others[j]);
-            if (is_misfit(other, pare_node_input(node, *index), pare_node_int(node, "axis", 1)))
-                return other;
-        }
-    }
-    return NULL;
-}
-
 static pare_status hide_misfit(pare_match *m, void *data)
 {
     (void)data;
     size_t index;
     pare_value *other = find_misfit(pare_root(m), &index);
     return other ? hide_rank(m, index, other) : PARE_REJECTED;
-}
-
-static bool breaks_specification(const pare_node *node, void *data)
-{
-    (void)data;
-    size_t index;
-    return multiplies_a_vector(node) || disordered_axes(node) != 0 || flattens_from_the_end(node) ||
-           find_misfit(node, &index) || has_forbidden_index(node);
 }
 
 static pare_status open_call(pare_match *m, void *data)

@@ -1,5 +1,10 @@
 #include "fold/loadable/beliefs.h"
 
+#include "support/graph/breach.h"
+#include "support/graph/walk.h"
+
+#include <string.h>
+
 /* The proved type, with the rank and the constant dims that `claim` adds on any axis but `skipped`.
  * A claim that is proved wrong adds nothing. */
 static const pare_type *with_claim(pare_match *m, const pare_type *proved, const pare_type *claim,
@@ -29,6 +34,14 @@ const pare_type *fixed_part(pare_match *m, const pare_type *type)
     return with_claim(m, bare, type, PARE_UNKNOWN);
 }
 
+size_t output_index(const pare_value *value)
+{
+    size_t index = 0;
+    while (pare_node_output(pare_value_producer(value), index) != value)
+        index++;
+    return index;
+}
+
 static const pare_type *with_stored_shape(pare_match *m, const pare_value *value)
 {
     return with_claim(m, pare_value_type(value), pare_value_declared_type(value), PARE_UNKNOWN);
@@ -42,29 +55,58 @@ const pare_type *belief_in_model_output(pare_match *m, const pare_value *value)
     return with_stored_shape(m, value);
 }
 
-/* What the body of a loop declares must stay: it shapes the results of no iteration. */
-const pare_type *belief_in_branch_output(pare_match *m, const pare_value *value)
+/* Two declarations must stay. Those of a loop's outputs shape its results after no iteration, and
+ * those of a Loop's first two inputs tell a runtime whether to pass scalars or lists. */
+const pare_type *belief_in_body_port(pare_match *m, const pare_value *value)
 {
-    if (!pare_value_is_output(value) ||
-        !pare_node_is(pare_graph_owner(pare_value_graph(value)), "If"))
-        return pare_value_type(value);
-    return with_stored_shape(m, value);
+    const pare_graph *body = pare_value_graph(value);
+    const pare_node *owner = pare_graph_owner(body);
+    bool is_counter = pare_node_is(owner, "Loop") &&
+                      (value == pare_graph_input(body, 0) || value == pare_graph_input(body, 1));
+    bool may_change = pare_node_is(owner, "If") ? pare_value_is_output(value)
+                                                : pare_value_is_input(value) &&
+                                                      !pare_value_is_output(value) && !is_counter;
+    return may_change && pare_node_is_inferred(owner) ? with_stored_shape(m, value)
+                                                      : pare_value_type(value);
 }
 
-const pare_type *belief_in_concat(pare_match *m, const pare_value *value)
+static const pare_type *belief_in_concat(pare_match *m, const pare_node *concat)
 {
-    const pare_node *concat = pare_value_producer(value);
-    const pare_type *type = pare_value_type(value);
+    const pare_type *type = pare_value_type(pare_node_output(concat, 0));
     int rank = pare_type_rank(type);
-    if (!pare_node_is(concat, "Concat") || rank < 2)
-        return type;
-
     int64_t axis = pare_node_int(concat, "axis", 1);
-    for (size_t i = 0; i < pare_node_input_count(concat); i++) {
+    for (size_t i = 0; rank > 1 && i < pare_node_input_count(concat); i++) {
         const pare_type *operand = pare_value_type(pare_node_input(concat, i));
         type = with_claim(m, type, operand, axis < 0 ? axis + rank : axis);
     }
     return type;
+}
+
+/* As if the Loop ran at least once. */
+static const pare_type *belief_in_stack(pare_match *m, const pare_node *loop,
+                                        const pare_value *value)
+{
+    size_t index = output_index(value);
+    const pare_value *item = pare_graph_output(pare_node_body(loop, "body"), index + 1);
+    const pare_type *item_type = with_stored_shape(m, item);
+    int rank = pare_type_rank(item_type);
+    if (index + 2 < pare_node_input_count(loop) || rank < 0 || rank == PARE_MAX_RANK)
+        return pare_value_type(value);
+
+    pare_dim dims[PARE_MAX_RANK] = {pare_dim_unknown()};
+    memcpy(dims + 1, pare_type_dims(item_type), (size_t)rank * sizeof *dims);
+    const pare_type *stack = pare_tensor_type(pare_match_model(m), PARE_UNDEFINED, rank + 1, dims);
+    return with_claim(m, pare_value_type(value), stack, PARE_UNKNOWN);
+}
+
+const pare_type *belief_in_result(pare_match *m, const pare_value *value)
+{
+    const pare_node *producer = pare_value_producer(value);
+    if (pare_node_is(producer, "Concat"))
+        return belief_in_concat(m, producer);
+    if (pare_node_is(producer, "Loop"))
+        return belief_in_stack(m, producer, value);
+    return pare_value_type(value);
 }
 
 struct search {
@@ -73,16 +115,16 @@ struct search {
     struct value_list overstated;
 };
 
-static pare_status find_overstated(pare_graph *graph, void *data)
+static void add_if_overstated(pare_value *value, void *data)
 {
     struct search *search = data;
-    for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
-        for (size_t i = 0; i < pare_node_output_count(node); i++) {
-            pare_value *value = pare_node_output(node, i);
-            if (value && search->belief(search->m, value) != pare_value_type(value))
-                value_list_add(search->m, &search->overstated, value);
-        }
-    }
+    if (search->belief(search->m, value) != pare_value_type(value))
+        value_list_add(search->m, &search->overstated, value);
+}
+
+static pare_status find_overstated(pare_graph *graph, void *search)
+{
+    walk_values(graph, add_if_overstated, search);
     return PARE_OK;
 }
 
@@ -98,5 +140,7 @@ struct value_list find_harmful(pare_match *m, pare_graph *graph, belief_fn *beli
 
     for (size_t i = 0; i < values.count; i++)
         types[i] = belief(m, values.items[i]);
-    return pare_types_would_fail(m, values.items, types, values.count) ? values : none;
+    bool is_harmful =
+        pare_types_would_fail(m, values.items, types, values.count, breaks_specification, NULL);
+    return is_harmful ? values : none;
 }
