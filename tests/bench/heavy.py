@@ -104,7 +104,8 @@ def try_case(case, folder, options):
     print_cost(name, "onnxpare", ours, ours and judge.count(target), result)
 
     for peer in peers.PEERS if options.peers and not case.flags else ():
-        theirs = cost(folder, 1, options.peers.absolute(), peers.__file__, peer, source, target)
+        command = [options.peers.absolute(), peers.__file__, peer, source, target, "out.data"]
+        theirs = cost(folder, 1, *command)
         print_cost(name, peer, theirs, theirs and judge.count(target))
     return result == "good"
 

@@ -17,6 +17,7 @@ class Builder:
     def __init__(self, folder):
         self.folder, self.graph, self.count = folder, onnx.GraphProto(name="g"), 0
         self.data = (folder / "weights.bin").open("wb")
+        self.result_shape = None
         self.random = np.random.default_rng(0)
         self.noise = self.random.standard_normal(2 * BLOCK, np.float32) / 50
 
@@ -58,7 +59,7 @@ class Builder:
         """The result has the element type of the last input."""
         self.data.close()
         dtype = self.graph.input[-1].type.tensor_type.elem_type
-        self.graph.output.append(helper.make_tensor_value_info(result, dtype, None))
+        self.graph.output.append(helper.make_tensor_value_info(result, dtype, self.result_shape))
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
         model = helper.make_model(self.graph, ir_version=9, opset_imports=opsets)
         (self.folder / "model.onnx").write_bytes(model.SerializeToString())

@@ -115,6 +115,7 @@ class Llama:
         for _ in range(self.layers):
             x = b("Add", x, self.attention(self.norm(x), rotations, mask))
             x = b("Add", x, self.feed_forward(self.norm(x)))
+        b.result_shape = ["B", "T", self.words]
         return self.linear(self.norm(x), self.width, self.words)
 
 
