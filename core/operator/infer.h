@@ -24,7 +24,7 @@ struct inferrer {
     bool has_news;      /* and has not yet inferred everything with it */
     bool is_supposing;  /* what is inferred need not hold, so nothing is learned from it */
     struct arena facts; /* until the outermost inference ends */
-    struct table suppositions; /* see suppose.c */
+    struct table suppositions;  /* see suppose.c */
     struct node_search *search; /* among the nodes of called functions, or NULL */
     int open_inferences;
     int inference_depth;

@@ -25,7 +25,8 @@ const pare_type *supposed_type(const struct inferrer *inferrer, const pare_value
 void suppose(struct inferrer *inferrer, const pare_value *value, const pare_type *type,
              struct arena *scratch)
 {
-    struct supposition *kept = arena_copy(scratch, &(struct supposition){value, type}, sizeof *kept);
+    struct supposition *kept =
+        arena_copy(scratch, &(struct supposition){value, type}, sizeof *kept);
     if (!kept || !table_add(&inferrer->suppositions, hash_address(value), kept))
         model_no_memory(inferrer->model);
 }

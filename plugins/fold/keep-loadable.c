@@ -59,8 +59,10 @@ static void hide_sizes(pare_match *m, pare_value *result)
     pare_value *inner = draft_inner(m, result);
     pare_value *outer = draft_same_shape(m, inner);
     pare_replace(m, result, outer);
-    /* A second run removes the Reshape, and must find the result under its old name. */
-    if (!pare_value_is_output(result)) {
+    /* A second run removes the Reshape and adds it again, and must come to the same names. */
+    if (pare_value_is_output(result)) {
+        pare_rename_value(m, inner, "same_shape");
+    } else {
         pare_rename_value(m, inner, pare_value_name(result));
         pare_rename_value(m, outer, "same_shape");
     }

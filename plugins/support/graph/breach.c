@@ -10,8 +10,7 @@ bool multiplies_a_vector(const pare_node *node)
 
 axis_set disordered_axes(const pare_node *node)
 {
-    if (!pare_node_is(node, "Squeeze|Unsqueeze") ||
-        pare_node_opset(node) >= OPSET_WITH_NEGATIVES)
+    if (!pare_node_is(node, "Squeeze|Unsqueeze") || pare_node_opset(node) >= OPSET_WITH_NEGATIVES)
         return 0;
 
     size_t count = 0;

@@ -37,20 +37,38 @@ def either(g, condition, taken, other, result):
     return g.nodes("If", [condition(holds)], types, then_branch=first, else_branch=second)[0]
 
 
-@motif(2)
-def failing_branch(g):
-    if g.opset < 13:
-        raise Unfit
-    x = g.pick(["float32"], range(1, 4), lambda x: is_fixed(x.shape[-1]) and x.shape[-1] > 1)
+def negated_or(g, x, untaken):
+    """An If on a new input, which always takes the branch with Neg(x)."""
     with g.inner_scope() as taken:
         y = g.node("Neg", x)
     with g.inner_scope(executes=0) as other:
-        never = impossible(g, x)
+        never = untaken(x)
 
     def condition(holds):
         return g.input("bool", [], [holds] * RUNS)
 
     return either(g, condition, as_graph(g, taken, [], [y]), as_graph(g, other, [], [never]), y)
+
+
+@motif(2)
+def failing_branch(g):
+    if g.opset < 13:
+        raise Unfit
+    x = g.pick(["float32"], range(1, 4), lambda x: is_fixed(x.shape[-1]) and x.shape[-1] > 1)
+    return negated_or(g, x, lambda x: impossible(g, x))
+
+
+@motif()
+def failing_by_a_stored_rank(g):
+    """No rank is proved. One is stored if the value is an output, of the model or of a branch."""
+    if g.opset < 13:
+        raise Unfit
+    target = g.input("int64", [1], [[6]] * RUNS)
+    g.inputs[-1].type.tensor_type.shape.dim[0].dim_param = target.name
+    flat = g.node("Reshape", g.input("float32", [2, 3]), target, shape=[6])
+    if g.chance(0.5):
+        flat = negated_or(g, flat, lambda x: g.node("Abs", x))
+    return [flat, negated_or(g, flat, lambda x: g.node("ReduceSum", x, axes=hidden(g, [1])))]
 
 
 @motif()
