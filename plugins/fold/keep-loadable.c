@@ -21,8 +21,12 @@
 /* The same output of a draft that takes the place of the value's producer. */
 static pare_value *draft_inner(pare_match *m, const pare_value *value)
 {
-    pare_focus(m, pare_value_producer(value));
-    return pare_node_output(pare_edit(m, pare_root(m)), output_index(value));
+    pare_node *producer = pare_value_producer(value);
+    size_t index = 0;
+    while (pare_node_output(producer, index) != value)
+        index++;
+    pare_focus(m, producer);
+    return pare_node_output(pare_edit(m, producer), index);
 }
 
 static pare_value *draft_same_shape(pare_match *m, pare_value *value)
@@ -71,7 +75,7 @@ static void hide_sizes(pare_match *m, pare_value *result)
 static pare_status hide_body_ports(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct value_list ports = find_harmful(m, graph, belief_in_body_port);
+    struct value_list ports = harmful_body_ports(m, graph);
     for (size_t i = 0; i < ports.count; i++)
         pare_declare(m, ports.items[i], fixed_part(m, pare_value_type(ports.items[i])));
     return ports.count > 0 ? pare_commit(m) : PARE_OK;
@@ -81,11 +85,10 @@ static pare_status hide_body_ports(pare_match *m, pare_graph *graph, void *data)
 static pare_status hide_model_outputs(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    bool is_harmful = find_harmful(m, graph, belief_in_model_output).count > 0;
+    bool is_harmful = harmful_model_outputs(m, graph).count > 0;
     for (size_t i = 0; is_harmful && i < pare_graph_output_count(graph); i++) {
         pare_value *output = pare_graph_output(graph, i);
-        bool is_overstated = belief_in_model_output(m, output) != pare_value_type(output);
-        if (is_overstated && part_from_readers(m, output) == PARE_FAILED)
+        if (is_overstated_output(m, output) && part_from_readers(m, output) == PARE_FAILED)
             return PARE_FAILED;
     }
     return PARE_OK;
@@ -95,7 +98,7 @@ static pare_status hide_model_outputs(pare_match *m, pare_graph *graph, void *da
 static pare_status hide_results(pare_match *m, pare_graph *graph, void *data)
 {
     (void)data;
-    struct value_list results = find_harmful(m, graph, belief_in_result);
+    struct value_list results = harmful_results(m, graph);
     for (size_t i = 0; i < results.count; i++) {
         hide_sizes(m, results.items[i]);
         const pare_value *next = i + 1 < results.count ? results.items[i + 1] : NULL;

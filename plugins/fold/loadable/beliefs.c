@@ -1,9 +1,6 @@
 #include "fold/loadable/beliefs.h"
 
 #include "support/graph/breach.h"
-#include "support/graph/walk.h"
-
-#include <string.h>
 
 /* The proved type, with the rank and the constant dims that `claim` adds on any axis but `skipped`.
  * A claim that is proved wrong adds nothing. */
@@ -34,43 +31,12 @@ const pare_type *fixed_part(pare_match *m, const pare_type *type)
     return with_claim(m, bare, type, PARE_UNKNOWN);
 }
 
-size_t output_index(const pare_value *value)
-{
-    size_t index = 0;
-    while (pare_node_output(pare_value_producer(value), index) != value)
-        index++;
-    return index;
-}
-
 static const pare_type *with_stored_shape(pare_match *m, const pare_value *value)
 {
     return with_claim(m, pare_value_type(value), pare_value_declared_type(value), PARE_UNKNOWN);
 }
 
-const pare_type *belief_in_model_output(pare_match *m, const pare_value *value)
-{
-    bool is_read_output = pare_value_is_output(value) && pare_value_use_count(value) > 1;
-    if (!is_read_output || !pare_value_producer(value) || pare_graph_owner(pare_value_graph(value)))
-        return pare_value_type(value);
-    return with_stored_shape(m, value);
-}
-
-/* Two declarations must stay. Those of a loop's outputs shape its results after no iteration, and
- * those of a Loop's first two inputs tell a runtime whether to pass scalars or lists. */
-const pare_type *belief_in_body_port(pare_match *m, const pare_value *value)
-{
-    const pare_graph *body = pare_value_graph(value);
-    const pare_node *owner = pare_graph_owner(body);
-    bool is_counter = pare_node_is(owner, "Loop") &&
-                      (value == pare_graph_input(body, 0) || value == pare_graph_input(body, 1));
-    bool may_change = pare_node_is(owner, "If") ? pare_value_is_output(value)
-                                                : pare_value_is_input(value) &&
-                                                      !pare_value_is_output(value) && !is_counter;
-    return may_change && pare_node_is_inferred(owner) ? with_stored_shape(m, value)
-                                                      : pare_value_type(value);
-}
-
-static const pare_type *belief_in_concat(pare_match *m, const pare_node *concat)
+static const pare_type *believed_of_concat(pare_match *m, const pare_node *concat)
 {
     const pare_type *type = pare_value_type(pare_node_output(concat, 0));
     int rank = pare_type_rank(type);
@@ -82,65 +48,135 @@ static const pare_type *belief_in_concat(pare_match *m, const pare_node *concat)
     return type;
 }
 
-/* As if the Loop ran at least once. */
-static const pare_type *belief_in_stack(pare_match *m, const pare_node *loop,
-                                        const pare_value *value)
+/* What a Loop stacks in this output, as if it ran at least once. */
+static const pare_type *believed_of_stack(pare_match *m, const pare_node *loop, size_t output)
 {
-    size_t index = output_index(value);
-    const pare_value *item = pare_graph_output(pare_node_body(loop, "body"), index + 1);
-    const pare_type *item_type = with_stored_shape(m, item);
-    int rank = pare_type_rank(item_type);
-    if (index + 2 < pare_node_input_count(loop) || rank < 0 || rank == PARE_MAX_RANK)
-        return pare_value_type(value);
+    const pare_type *proved = pare_value_type(pare_node_output(loop, output));
+    const pare_type *item =
+        with_stored_shape(m, pare_graph_output(pare_node_body(loop, "body"), output + 1));
+    int rank = pare_type_rank(item);
+    if (rank < 0 || rank == PARE_MAX_RANK)
+        return proved;
 
     pare_dim dims[PARE_MAX_RANK] = {pare_dim_unknown()};
-    memcpy(dims + 1, pare_type_dims(item_type), (size_t)rank * sizeof *dims);
+    for (int i = 0; i < rank; i++)
+        dims[i + 1] = pare_type_dims(item)[i];
     const pare_type *stack = pare_tensor_type(pare_match_model(m), PARE_UNDEFINED, rank + 1, dims);
-    return with_claim(m, pare_value_type(value), stack, PARE_UNKNOWN);
+    return with_claim(m, proved, stack, PARE_UNKNOWN);
 }
 
-const pare_type *belief_in_result(pare_match *m, const pare_value *value)
-{
-    const pare_node *producer = pare_value_producer(value);
-    if (pare_node_is(producer, "Concat"))
-        return belief_in_concat(m, producer);
-    if (pare_node_is(producer, "Loop"))
-        return belief_in_stack(m, producer, value);
-    return pare_value_type(value);
-}
-
-struct search {
-    pare_match *m;
-    belief_fn *belief;
-    struct value_list overstated;
+/* A value, and the type that it is believed to have. */
+struct belief {
+    pare_value *value;
+    const pare_type *type;
+    struct belief *earlier;
 };
 
-static void add_if_overstated(pare_value *value, void *data)
+struct beliefs {
+    pare_match *m;
+    struct belief *last;
+    size_t count;
+};
+
+static void believe(struct beliefs *beliefs, pare_value *value, const pare_type *type)
 {
-    struct search *search = data;
-    if (search->belief(search->m, value) != pare_value_type(value))
-        value_list_add(search->m, &search->overstated, value);
+    if (type == pare_value_type(value))
+        return;
+    struct belief *belief = pare_scratch(beliefs->m, 1, sizeof *belief);
+    if (!belief)
+        return;
+    *belief = (struct belief){value, type, beliefs->last};
+    beliefs->last = belief;
+    beliefs->count++;
 }
 
-static pare_status find_overstated(pare_graph *graph, void *search)
+static struct value_list values_if_harmful(const struct beliefs *beliefs)
 {
-    walk_values(graph, add_if_overstated, search);
-    return PARE_OK;
-}
-
-struct value_list find_harmful(pare_match *m, pare_graph *graph, belief_fn *belief)
-{
-    struct search search = {.m = m, .belief = belief};
-    pare_walk_graph(graph, find_overstated, &search);
-    struct value_list values = search.overstated;
+    pare_match *m = beliefs->m;
     const struct value_list none = {0};
-    const pare_type **types = values.count ? pare_scratch(m, values.count, sizeof *types) : NULL;
+    const pare_type **types = beliefs->last ? pare_scratch(m, beliefs->count, sizeof *types) : NULL;
     if (!types)
         return none;
 
-    for (size_t i = 0; i < values.count; i++)
-        types[i] = belief(m, values.items[i]);
+    struct value_list values = {0};
+    for (const struct belief *belief = beliefs->last; belief; belief = belief->earlier) {
+        types[values.count] = belief->type;
+        value_list_add(m, &values, belief->value);
+    }
     bool is_harmful =
         pare_types_would_fail(m, values.items, types, values.count, breaks_specification, NULL);
     return is_harmful ? values : none;
+}
+
+bool is_overstated_output(pare_match *m, const pare_value *output)
+{
+    return pare_value_producer(output) && pare_value_use_count(output) > 1 &&
+           with_stored_shape(m, output) != pare_value_type(output);
+}
+
+struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph)
+{
+    struct beliefs beliefs = {.m = m};
+    for (size_t i = 0; i < pare_graph_output_count(graph); i++) {
+        pare_value *output = pare_graph_output(graph, i);
+        if (is_overstated_output(m, output))
+            believe(&beliefs, output, with_stored_shape(m, output));
+    }
+    return values_if_harmful(&beliefs);
+}
+
+/* Two declarations must stay. Those of a loop's outputs shape its results after no iteration, and
+ * those of a Loop's first two inputs tell a runtime whether to pass scalars or lists. */
+static pare_status collect_ports(pare_graph *body, void *data)
+{
+    struct beliefs *beliefs = data;
+    const pare_node *owner = pare_graph_owner(body);
+    if (!pare_node_is_inferred(owner))
+        return PARE_OK;
+
+    for (size_t i = 0; pare_node_is(owner, "If") && i < pare_graph_output_count(body); i++) {
+        pare_value *output = pare_graph_output(body, i);
+        believe(beliefs, output, with_stored_shape(beliefs->m, output));
+    }
+    for (size_t i = pare_node_is(owner, "Loop") ? 2 : 0; i < pare_graph_input_count(body); i++) {
+        pare_value *input = pare_graph_input(body, i);
+        if (!pare_value_is_output(input))
+            believe(beliefs, input, with_stored_shape(beliefs->m, input));
+    }
+    return PARE_OK;
+}
+
+struct value_list harmful_body_ports(pare_match *m, pare_graph *graph)
+{
+    struct beliefs beliefs = {.m = m};
+    pare_walk_graph(graph, collect_ports, &beliefs);
+    return values_if_harmful(&beliefs);
+}
+
+static void collect_stacks(struct beliefs *beliefs, const pare_node *loop)
+{
+    for (size_t i = 0; i < pare_node_output_count(loop); i++) {
+        bool is_carried = i + 2 < pare_node_input_count(loop);
+        if (!is_carried && pare_value_use_count(pare_node_output(loop, i)) > 0)
+            believe(beliefs, pare_node_output(loop, i), believed_of_stack(beliefs->m, loop, i));
+    }
+}
+
+static pare_status collect_results(pare_graph *graph, void *data)
+{
+    struct beliefs *beliefs = data;
+    for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
+        if (pare_node_is(node, "Concat"))
+            believe(beliefs, pare_node_output(node, 0), believed_of_concat(beliefs->m, node));
+        else if (pare_node_is(node, "Loop"))
+            collect_stacks(beliefs, node);
+    }
+    return PARE_OK;
+}
+
+struct value_list harmful_results(pare_match *m, pare_graph *graph)
+{
+    struct beliefs beliefs = {.m = m};
+    pare_walk_graph(graph, collect_results, &beliefs);
+    return values_if_harmful(&beliefs);
 }

@@ -4,18 +4,16 @@
 
 #include "support/graph/value-list.h"
 
-/* Gives the type that they believe a value to have. For most, that is the proved one. */
-typedef const pare_type *belief_fn(pare_match *m, const pare_value *value);
-belief_fn belief_in_model_output;
-belief_fn belief_in_body_port;
-belief_fn belief_in_result;
+/* Each lists the values of one kind of which they believe more, given the main graph. The list is
+ * empty unless some node would fail by those beliefs. */
+struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph);
+/* Outputs of branches, and inputs of the bodies of loops. */
+struct value_list harmful_body_ports(pare_match *m, pare_graph *graph);
+/* Results of Concat and Loop. Those of one node follow each other. */
+struct value_list harmful_results(pare_match *m, pare_graph *graph);
 
-/* The values, in the graph and its subgraphs, of which this belief says more than is proved. The
- * list is empty unless some node would fail by it. */
-struct value_list find_harmful(pare_match *m, pare_graph *graph, belief_fn *belief);
-
-/* Which output of its producer the value is. */
-size_t output_index(const pare_value *value);
+/* Whether nodes read this output of the model, and its stored shape says more than is proved. */
+bool is_overstated_output(pare_match *m, const pare_value *output);
 /* The type of a tensor, with only those dims that are constant. */
 const pare_type *fixed_part(pare_match *m, const pare_type *type);
 
