@@ -48,6 +48,7 @@ static size_t infer_again(struct inferrer *inferrer, pare_value *const *values, 
 {
     for (size_t i = 0; i < count; i++)
         mark_stale(values[i]->producer ? values[i]->producer : values[i]->graph->owner);
+    inferrer->calls_are_stale |= inferrer->model->functions.count > 0;
     infer_model(inferrer);
     pare_walk_graph(inferrer->model->graph, count_failures, &search);
     return search.found;

@@ -75,14 +75,6 @@ pare_status plugin_open(struct plugin *plugin, struct place place, pare_error **
 {
     if (plugin->descriptor)
         return PARE_OK;
-
-    /* A standard plugin was linked with this library. It is probed only to say why it fails. */
-    const pare_descriptor *standard = plugin->is_standard ? open_resident(plugin->path) : NULL;
-    if (standard && check_descriptor(standard, plugin->path, place, NULL) == PARE_OK) {
-        plugin->descriptor = standard;
-        return PARE_OK;
-    }
-
     void *probe = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL);
     if (!probe)
         return explain_failure(plugin->path, place, error);

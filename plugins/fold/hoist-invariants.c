@@ -5,21 +5,8 @@
  * either there must provably be one, or the node must be unable to fail.
  */
 #include "support/graph/broadcast.h"
+#include "support/graph/failure.h"
 #include "support/graph/value-list.h"
-
-/* Whether the operand is left out, or is one integer or bool above 0. */
-static bool allows_iteration(const pare_value *operand)
-{
-    pare_dim contents[PARE_MAX_CONTENTS];
-    return !operand || (pare_value_contents(operand, contents) == 1 &&
-                        pare_dim_less(pare_dim_of(0), contents[0]) == PARE_YES);
-}
-
-static bool runs_at_least_once(const pare_node *loop)
-{
-    return pare_node_is(loop, "Loop") && allows_iteration(pare_node_input(loop, 0)) &&
-           allows_iteration(pare_node_input(loop, 1));
-}
 
 /* Integers may be divided by 0, and text may be no number. */
 static bool is_safe_elementwise(const pare_node *node)

@@ -1,5 +1,6 @@
 #include "fold/loadable/beliefs.h"
 
+#include "fold/loadable/needed.h"
 #include "support/graph/breach.h"
 
 /* The proved type, with the rank and the constant dims that `claim` adds on any axis but `skipped`.
@@ -9,8 +10,7 @@ static const pare_type *with_claim(pare_match *m, const pare_type *proved, const
 {
     int rank = pare_type_rank(claim);
     bool has_rank = pare_type_rank(proved) >= 0;
-    if (claim == proved || rank < 0 || pare_type_kind(proved) != PARE_KIND_TENSOR ||
-        (has_rank && pare_type_rank(proved) != rank))
+    if (claim == proved || rank < 0 || (has_rank && pare_type_rank(proved) != rank))
         return proved;
 
     pare_dim dims[PARE_MAX_RANK];
@@ -24,11 +24,11 @@ static const pare_type *with_claim(pare_match *m, const pare_type *proved, const
     return pare_tensor_type(pare_match_model(m), pare_type_dtype(proved), rank, dims);
 }
 
-const pare_type *fixed_part(pare_match *m, const pare_type *type)
+const pare_type *proved_part(pare_match *m, const pare_value *value)
 {
-    const pare_type *bare =
-        pare_tensor_type(pare_match_model(m), pare_type_dtype(type), PARE_UNKNOWN, NULL);
-    return with_claim(m, bare, type, PARE_UNKNOWN);
+    pare_dtype dtype = pare_type_dtype(pare_value_declared_type(value));
+    const pare_type *bare = pare_tensor_type(pare_match_model(m), dtype, PARE_UNKNOWN, NULL);
+    return with_claim(m, bare, pare_value_type(value), PARE_UNKNOWN);
 }
 
 static const pare_type *with_stored_shape(pare_match *m, const pare_value *value)
@@ -98,20 +98,18 @@ static struct value_list values_if_harmful(const struct beliefs *beliefs)
     if (!types)
         return none;
 
+    struct map needed = find_needed_shapes(m);
     struct value_list values = {0};
     for (const struct belief *belief = beliefs->last; belief; belief = belief->earlier) {
+        if (map_has_pointer(&needed, belief->value))
+            continue;
         types[values.count] = belief->type;
         value_list_add(m, &values, belief->value);
     }
     bool is_harmful =
+        values.count > 0 &&
         pare_types_would_fail(m, values.items, types, values.count, breaks_specification, NULL);
     return is_harmful ? values : none;
-}
-
-bool is_overstated_output(pare_match *m, const pare_value *output)
-{
-    return pare_value_producer(output) && pare_value_use_count(output) > 1 &&
-           with_stored_shape(m, output) != pare_value_type(output);
 }
 
 struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph)
@@ -119,7 +117,7 @@ struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph)
     struct beliefs beliefs = {.m = m};
     for (size_t i = 0; i < pare_graph_output_count(graph); i++) {
         pare_value *output = pare_graph_output(graph, i);
-        if (is_overstated_output(m, output))
+        if (pare_value_producer(output) && pare_value_use_count(output) > 1)
             believe(&beliefs, output, with_stored_shape(m, output));
     }
     return values_if_harmful(&beliefs);
@@ -127,12 +125,11 @@ struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph)
 
 /* Two declarations must stay. Those of a loop's outputs shape its results after no iteration, and
  * those of a Loop's first two inputs tell a runtime whether to pass scalars or lists. */
-static pare_status collect_ports(pare_graph *body, void *data)
+static void collect_ports(struct beliefs *beliefs, const pare_graph *body)
 {
-    struct beliefs *beliefs = data;
     const pare_node *owner = pare_graph_owner(body);
     if (!pare_node_is_inferred(owner))
-        return PARE_OK;
+        return;
 
     for (size_t i = 0; pare_node_is(owner, "If") && i < pare_graph_output_count(body); i++) {
         pare_value *output = pare_graph_output(body, i);
@@ -143,13 +140,29 @@ static pare_status collect_ports(pare_graph *body, void *data)
         if (!pare_value_is_output(input))
             believe(beliefs, input, with_stored_shape(beliefs->m, input));
     }
+}
+
+static pare_status collect_inner_values(pare_graph *graph, void *data)
+{
+    struct beliefs *beliefs = data;
+    if (pare_graph_is_sealed(graph))
+        return PARE_OK;
+
+    collect_ports(beliefs, graph);
+    for (const pare_node *node = pare_first_node(graph); node; node = pare_next_node(node)) {
+        for (size_t i = 0; i < pare_node_output_count(node); i++) {
+            pare_value *value = pare_node_output(node, i);
+            if (!pare_value_is_output(value) && pare_node_is_inferred(node))
+                believe(beliefs, value, with_stored_shape(beliefs->m, value));
+        }
+    }
     return PARE_OK;
 }
 
-struct value_list harmful_body_ports(pare_match *m, pare_graph *graph)
+struct value_list harmful_inner_values(pare_match *m, pare_graph *graph)
 {
     struct beliefs beliefs = {.m = m};
-    pare_walk_graph(graph, collect_ports, &beliefs);
+    pare_walk_model(pare_graph_model(graph), collect_inner_values, &beliefs);
     return values_if_harmful(&beliefs);
 }
 

@@ -5,16 +5,14 @@
 #include "support/graph/value-list.h"
 
 /* Each lists the values of one kind of which they believe more, given the main graph. The list is
- * empty unless some node would fail by those beliefs. */
+ * empty unless some node would fail by those beliefs. It leaves out the shapes that are needed. */
 struct value_list harmful_model_outputs(pare_match *m, pare_graph *graph);
-/* Outputs of branches, and inputs of the bodies of loops. */
-struct value_list harmful_body_ports(pare_match *m, pare_graph *graph);
+/* Values whose stored shapes may simply go, also in functions. */
+struct value_list harmful_inner_values(pare_match *m, pare_graph *graph);
 /* Results of Concat and Loop. Those of one node follow each other. */
 struct value_list harmful_results(pare_match *m, pare_graph *graph);
 
-/* Whether nodes read this output of the model, and its stored shape says more than is proved. */
-bool is_overstated_output(pare_match *m, const pare_value *output);
-/* The type of a tensor, with only those dims that are constant. */
-const pare_type *fixed_part(pare_match *m, const pare_type *type);
+/* The value's stored type, with only the rank and the constant dims that are proved. */
+const pare_type *proved_part(pare_match *m, const pare_value *value);
 
 #endif

@@ -27,6 +27,12 @@ static bool is_absent_or_positive(const pare_value *value)
                       pare_dim_less(pare_dim_of(0), contents[0]) == PARE_YES);
 }
 
+bool runs_at_least_once(const pare_node *loop)
+{
+    return pare_node_is(loop, "Loop") && is_absent_or_positive(pare_node_input(loop, 0)) &&
+           is_absent_or_positive(pare_node_input(loop, 1));
+}
+
 /* What is stacked of `result` along `axis` in no iteration. As in ONNX Runtime, a dim that is not
  * constant is 0. Where there is always an iteration, the run fails, so any rank will do. NULL when
  * the type or the rank is not known. */
@@ -58,8 +64,7 @@ pare_status drop_failing_loop(pare_match *m, void *data)
     const pare_graph *body = pare_node_body(loop, "body");
     if (!pare_body_must_fail(m, body))
         return pare_reject(m, "the body of the loop may succeed");
-    bool always_runs = is_absent_or_positive(pare_node_input(loop, 0)) &&
-                       is_absent_or_positive(pare_node_input(loop, 1));
+    bool always_runs = runs_at_least_once(loop);
     if (always_runs && !pare_graph_owner(pare_node_graph(loop)))
         return pare_reject(m, "the loop always runs, and cannot succeed");
 

@@ -186,7 +186,7 @@ PARE_API bool pare_call_holds_failing_body(const pare_node *call);
 PARE_API bool pare_call_holds(pare_match *m, pare_node *call, pare_form_fn *test, void *data);
 /* Whether more nodes would fail, if these values had these types. A node fails if it cannot run, or
  * if `test`, which may be NULL and must only read, is true of it. Each value is a node's output or
- * a subgraph's input, outside any function. This takes time in proportion to the model, so ask for
+ * a subgraph's input. This takes time in proportion to the model, so ask for
  * all values at once. Afterwards all types are as they were. */
 PARE_API bool pare_types_would_fail(pare_match *m, pare_value *const *values,
                                     const pare_type *const *types, size_t count, pare_form_fn *test,
