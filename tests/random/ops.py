@@ -121,6 +121,8 @@ def reshape(g, x, shape):
     entries = list(shape)
     allows_zero = g.opset >= 14 and g.chance(0.8 if 0 in entries else 0.15)
     copies = not allows_zero and g.chance(0.5)
+    # A 0 that copies must be a constant, and could else be read from an empty tensor's shape.
+    copies = copies and not any(0 in value.shape for value in g.visible())
     for axis, size in enumerate(shape[: x.rank]):
         if copies and size == x.shape[axis] and g.chance(0.8):
             entries[axis] = 0

@@ -152,30 +152,15 @@ def is_sound(sample, wanted):
         return False
 
 
-def copies_for_a_size(graph, values):
-    """Whether a size that the model reads is 0, and a computed Reshape takes a 0 to copy another."""
-    computed = {node.output[0] for node in graph.node if node.op_type != "Constant"}
-    sizes = [values[node.output[0]] for node in graph.node if node.op_type == "Shape"]
-    return any(0 in shape for shape in sizes) and any(
-        entry == 0 and size != 0
-        for node in graph.node
-        if node.op_type == "Reshape" and node.input[1] in computed
-        for entry, size in zip(values[node.input[1]], values[node.input[0]].shape)
-    )
-
-
-def is_outside_promise(sample, wanted, finding):
-    """Motifs leave out a Reshape like that, and empty attention. A blind change may make either."""
-    graph, evaluator = sample.model.graph, ReferenceEvaluator(sample.model)
-    products = [node.output[0] for node in graph.node if node.op_type == "MatMul"]
-    for run in wanted:
-        values = evaluator.run(None, sample.feeds[run], intermediate=True)
-        has_empty_product = any(values[name].size == 0 for name in products)
-        if copies_for_a_size(graph, values) or (
-            has_empty_product and "Attention" in finding.args[1]
-        ):
-            return True
-    return False
+def is_empty_attention(sample, wanted, finding):
+    """The promise leaves it out, and so do the motifs. But a blind change may make one."""
+    kind, detail = finding.args
+    if kind != "fails" or "running Attention node" not in detail:
+        return False
+    evaluator = ReferenceEvaluator(sample.model)
+    products = [node.output[0] for node in sample.model.graph.node if node.op_type == "MatMul"]
+    runs = (evaluator.run(None, sample.feeds[run], intermediate=True) for run in wanted)
+    return any(values[name].size == 0 for values in runs for name in products)
 
 
 def trial(sample, optimize):
@@ -198,8 +183,7 @@ def trial(sample, optimize):
     except Finding as finding:
         if sample.is_mutant and not is_sound(sample, wanted):
             return Outcome(unusable="the reference evaluator disputes this mutant")
-        is_of_a_run = finding.args[0] in ("fails", "wrong")
-        if sample.is_mutant and is_of_a_run and is_outside_promise(sample, wanted, finding):
+        if sample.is_mutant and is_empty_attention(sample, wanted, finding):
             return Outcome(unusable="the promise leaves out this mutant")
         outcome.finding = finding.args
     return outcome

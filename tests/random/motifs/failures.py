@@ -60,8 +60,11 @@ def failing_branch(g):
 
 @motif()
 def failing_by_a_stored_rank(g):
-    """No rank is proved. One is stored if the value is an output, of the model or of a branch."""
-    if g.opset < 13:
+    """No rank is proved. One is stored if the value is an output, of the model or of a branch.
+
+    It stays out of bodies, as a stored rank that goes into a Loop's stack cannot be hidden.
+    """
+    if g.opset < 13 or len(g.scopes) > (2 if g.scope.in_function else 1):
         raise Unfit
     target = g.input("int64", [1], [[6]] * RUNS)
     g.inputs[-1].type.tensor_type.shape.dim[0].dim_param = target.name
