@@ -14,7 +14,7 @@
  * The new nodes compute nothing, and other passes would remove them. So this pass runs last.
  */
 #include "fold/loadable/beliefs.h"
-#include "support/graph/breach.h"
+#include "support/axes/breach.h"
 #include "support/graph/draft.h"
 #include "support/sizes/size-of.h"
 

@@ -11,8 +11,8 @@
  *
  * In a function, the ranks depend on the call. So a call that leads to such a node is inlined.
  */
+#include "support/axes/breach.h"
 #include "support/axes/draft-moves.h"
-#include "support/graph/breach.h"
 #include "support/graph/calls.h"
 #include "support/graph/draft.h"
 #include "support/lowering/lowering.h"

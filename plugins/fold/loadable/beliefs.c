@@ -1,7 +1,7 @@
 #include "fold/loadable/beliefs.h"
 
 #include "fold/loadable/needed.h"
-#include "support/graph/breach.h"
+#include "support/axes/breach.h"
 
 /* The proved type, with the rank and the constant dims that `claim` adds on any axis but `skipped`.
  * A claim that is proved wrong adds nothing. */

@@ -73,7 +73,7 @@ static void need_inputs(struct search *search, const pare_node *node)
 }
 
 /* Any input of a body is taken to depend on all that its owner reads, and any of a function on the
- * arguments of all calls. */
+ * arguments of all calls. But ONNX's inference passes no shape from a Loop into its body. */
 static void need_sources(struct search *search, const pare_value *value)
 {
     pare_node *producer = pare_value_producer(value);
@@ -84,7 +84,8 @@ static void need_sources(struct search *search, const pare_value *value)
         for (size_t i = 0; i < pare_node_subgraph_count(producer); i++)
             need_outputs(search, pare_node_subgraph(producer, i));
     } else if (pare_value_is_input(value) && is_first_visit(search, graph)) {
-        need_inputs(search, pare_graph_owner(graph));
+        if (!pare_node_is(pare_graph_owner(graph), "Loop"))
+            need_inputs(search, pare_graph_owner(graph));
         while (pare_graph_is_function(graph) && search->arguments.count > 0)
             need(search, search->arguments.items[--search->arguments.count]);
     }

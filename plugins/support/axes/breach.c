@@ -1,4 +1,4 @@
-#include "support/graph/breach.h"
+#include "support/axes/breach.h"
 
 enum { OPSET_WITH_NEGATIVES = 11, OPSET_WITH_GEMM_OF_ANY_RANK = 29, NUMBERS_IN_A_READ = 1024 };
 

@@ -1,7 +1,7 @@
 /* Nodes that break the specification. ONNX Runtime runs them, but does not load a model in which it
  * sees one. Each question may be asked of any node. */
-#ifndef PLUGINS_SUPPORT_GRAPH_BREACH_H
-#define PLUGINS_SUPPORT_GRAPH_BREACH_H
+#ifndef PLUGINS_SUPPORT_AXES_BREACH_H
+#define PLUGINS_SUPPORT_AXES_BREACH_H
 
 #include "support/axes/axis-set.h"
 
