@@ -9,7 +9,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPARE_ABI_VERSION=2 \
 
 ## Without fused multiply-adds, folded constants have the same bytes on every processor.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -Wall -Wextra \
-	-ffunction-sections $(DIRECT_CALL_CFLAGS)
+	-ffunction-sections $(TUNING_CFLAGS)
 
 if WERROR
 AM_CFLAGS += -Werror

@@ -65,17 +65,18 @@ AC_SUBST([NO_UNDEFINED_LDFLAGS])
 
 dnl Nobody replaces the library's public functions, so it may inline its own calls of them. A run
 dnl is too short to gain by binding a function at its first call, so calls go without that stub.
+dnl And the C library clears a few hundred bytes faster than the `rep stos` that gcc would inline.
 
-DIRECT_CALL_CFLAGS=
+TUNING_CFLAGS=
 saved_CFLAGS=$CFLAGS
-for flag in -fno-semantic-interposition -fno-plt; do
+for flag in -fno-semantic-interposition -fno-plt -mstringop-strategy=libcall; do
   AC_MSG_CHECKING([whether the compiler takes $flag])
   CFLAGS="$flag -Werror"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int number;])],
-    [AC_MSG_RESULT([yes]); DIRECT_CALL_CFLAGS="$DIRECT_CALL_CFLAGS $flag"], [AC_MSG_RESULT([no])])
+    [AC_MSG_RESULT([yes]); TUNING_CFLAGS="$TUNING_CFLAGS $flag"], [AC_MSG_RESULT([no])])
 done
 CFLAGS=$saved_CFLAGS
-AC_SUBST([DIRECT_CALL_CFLAGS])
+AC_SUBST([TUNING_CFLAGS])
 
 dnl A run maps over a hundred plugins. With these flags each takes fewer mappings and symbols.
 
