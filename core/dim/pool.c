@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { RECENT_RESULTS = 256 };
+enum { RECENT_RESULTS = 2048 };
 
 struct dim_pool {
     struct arena *arena;

@@ -248,7 +248,10 @@ static int64_t lower_bound(const struct polynomial *p, int nesting, int *steps)
         return plain;
     ++*steps;
 
-    struct search s = {.nesting = nesting, .steps = steps};
+    /* An initializer would clear all the room of both polynomials, which is most of the work. */
+    struct search s;
+    s.nesting = nesting;
+    s.steps = steps;
     polynomial_split(p, atom, &s.factor, &s.rest);
     struct range factor = interval(s.factor.terms, s.factor.count, NULL);
     if (atom->kind == ATOM_QUOTIENT)
