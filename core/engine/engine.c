@@ -200,7 +200,7 @@ static bool run_rounds(struct engine *engine, pare_registry *const *passes, size
 static bool start_afresh(struct engine *engine)
 {
     bool has_changed = engine->ledger.rewrite_count != engine->rewrites_at_fresh_start;
-    if (!has_changed || !engine->inferrer.has_learned)
+    if (!has_changed || !engine->inferrer.has_learned || engine->inferrer.is_preparing)
         return false;
 
     engine->inferrer.all_is_stale = true;
@@ -242,6 +242,7 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     bool is_editing = strcmp(name, "edit") == 0;
     engine->inferrer.all_is_stale |= engine->inferrer.is_editing != is_editing;
     engine->inferrer.is_editing = is_editing;
+    engine->inferrer.is_preparing = strcmp(name, "prepare") == 0;
     check_opsets(&engine->sweeper.match);
     /* The tests proofread the standard passes, by asking for each rewrite to be verified. */
     for (size_t i = 0; i < count; i++) {

@@ -243,7 +243,7 @@ static void infer_main_graph(struct inferrer *inferrer)
     inferrer->all_is_stale = false;
     inferrer->calls_are_stale = false;
     infer_nodes(inferrer, inferrer->model->graph, is_stale);
-    for (int i = 0; i < MOST_LESSONS && inferrer->has_news; i++)
+    for (int i = 0; i < MOST_LESSONS && inferrer->has_news && !inferrer->is_preparing; i++)
         infer_with_news(inferrer);
 }
 

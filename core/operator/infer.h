@@ -16,7 +16,8 @@ struct inferrer {
     pare_model *model;
     struct opcode_finder opcodes;
     bool distinct_dims;
-    bool is_editing; /* any node may yet be cut away, so none is sure to run */
+    bool is_editing;   /* any node may yet be cut away, so none is sure to run */
+    bool is_preparing; /* news can wait: the next stage would forget it and learn it again */
 
     bool all_is_stale;
     bool calls_are_stale;
