@@ -28,4 +28,14 @@ void file_reserve(int descriptor, uint64_t size);
 /* Has the kernel copy up to `size` bytes, and returns how many. 0 when it will not. */
 size_t file_copy_range(int from, uint64_t offset, int to, size_t size);
 
+/* A function marked WIDE_VECTORS is compiled for AVX2, with all that it calls in its file. Call it
+ * only if has_wide_vectors(). Its results are the same to the bit. */
+#ifdef __x86_64__
+#define WIDE_VECTORS __attribute__((target("avx2"), flatten))
+#define has_wide_vectors() __builtin_cpu_supports("avx2")
+#else
+#define WIDE_VECTORS
+#define has_wide_vectors() false
+#endif
+
 #endif

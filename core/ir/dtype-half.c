@@ -4,6 +4,7 @@
  * not depend on the processor.
  */
 #include "ir/dtype-half.h"
+#include "base/system.h"
 
 #include <string.h>
 
@@ -110,7 +111,8 @@ static size_t narrow_bfloat16_groups(const float *restrict floats, uint16_t *res
 }
 
 #ifdef __x86_64__
-/* The same for float16. */
+/* The same for float16. Not every compiler can ask for F16C, but each processor with AVX2 has it.
+ */
 
 __attribute__((target("f16c"))) static size_t widen_groups(const uint16_t *halves, float *floats,
                                                            size_t count)
@@ -133,12 +135,6 @@ __attribute__((target("f16c"))) static size_t narrow_groups(const float *floats,
     }
     return done;
 }
-
-/* Not every compiler can ask for F16C, but each processor with AVX2 has it. */
-static bool has_f16c(void)
-{
-    return __builtin_cpu_supports("avx2");
-}
 #endif
 
 void halves_to_floats(pare_dtype dtype, const void *halves, float *floats, size_t count)
@@ -146,7 +142,7 @@ void halves_to_floats(pare_dtype dtype, const void *halves, float *floats, size_
     const uint16_t *source = halves;
     size_t i = dtype == PARE_BFLOAT16 ? widen_bfloat16_groups(source, floats, count) : 0;
 #ifdef __x86_64__
-    if (dtype == PARE_FLOAT16 && has_f16c())
+    if (dtype == PARE_FLOAT16 && has_wide_vectors())
         i = widen_groups(source, floats, count);
 #endif
     for (; i < count; i++)
@@ -158,7 +154,7 @@ void halves_from_floats(pare_dtype dtype, const float *floats, void *halves, siz
     uint16_t *target = halves;
     size_t i = dtype == PARE_BFLOAT16 ? narrow_bfloat16_groups(floats, target, count) : 0;
 #ifdef __x86_64__
-    if (dtype == PARE_FLOAT16 && has_f16c())
+    if (dtype == PARE_FLOAT16 && has_wide_vectors())
         i = narrow_groups(floats, target, count);
 #endif
     for (; i < count; i++)

@@ -2,6 +2,7 @@
  *
  * Products are taken in double. Those of 16-bit types pass through float on the way back.
  */
+#include "base/system.h"
 #include "weights/make.h"
 
 #include <math.h>
@@ -62,7 +63,7 @@ static inline void scale_run(float *numbers, size_t length, const double *factor
         numbers[i] = (float)(numbers[i] * factors[i * step]);
 }
 
-static void scale_floats(float *numbers, size_t count, const double *factors, struct cursor *cursor)
+static void scale_runs(float *numbers, size_t count, const double *factors, struct cursor *cursor)
 {
     for (size_t done = 0; done < count;) {
         size_t index;
@@ -73,6 +74,20 @@ static void scale_floats(float *numbers, size_t count, const double *factors, st
             scale_run(numbers + done, length, factors + index, 0);
         done += length;
     }
+}
+
+WIDE_VECTORS static void scale_runs_widely(float *numbers, size_t count, const double *factors,
+                                           struct cursor *cursor)
+{
+    scale_runs(numbers, count, factors, cursor);
+}
+
+static void scale_floats(float *numbers, size_t count, const double *factors, struct cursor *cursor)
+{
+    if (has_wide_vectors())
+        scale_runs_widely(numbers, count, factors, cursor);
+    else
+        scale_runs(numbers, count, factors, cursor);
 }
 
 static void scale_doubles(double *numbers, size_t count, const double *factors,
@@ -178,7 +193,7 @@ static void raise_peaks(int32_t *restrict peaks, const float *restrict numbers, 
         peaks[i] = larger_magnitude(peaks[i], &numbers[i]);
 }
 
-static void survey_floats(struct survey *survey, const float *numbers, size_t count)
+static void survey_runs(struct survey *survey, const float *numbers, size_t count)
 {
     for (size_t done = 0; done < count;) {
         size_t index;
@@ -189,6 +204,20 @@ static void survey_floats(struct survey *survey, const float *numbers, size_t co
             raise_peak(&survey->float_peaks[index], numbers + done, length);
         done += length;
     }
+}
+
+WIDE_VECTORS static void survey_runs_widely(struct survey *survey, const float *numbers,
+                                            size_t count)
+{
+    survey_runs(survey, numbers, count);
+}
+
+static void survey_floats(struct survey *survey, const float *numbers, size_t count)
+{
+    if (has_wide_vectors())
+        survey_runs_widely(survey, numbers, count);
+    else
+        survey_runs(survey, numbers, count);
 }
 
 static void survey_doubles(struct survey *survey, const double *numbers, size_t count)
