@@ -17,6 +17,8 @@ static void *volatile skipped;
 
 void heap_prepare(void)
 {
+    /* So that other threads allocate from this heap too. */
+    mallopt(M_ARENA_MAX, 1);
     /* So that the block below is a part of the heap, and stays one when it is given back. */
     mallopt(M_MMAP_THRESHOLD, PREPARED_BYTES + 2 * HUGE_PAGE_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * PREPARED_BYTES);

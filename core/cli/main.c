@@ -9,9 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static enum exit_status print_pipeline(const pare_pipeline *pipeline)
+static enum exit_status print_pipeline(pare_pipeline *pipeline)
 {
     pare_error *error = NULL;
+    if (pare_pipeline_finish(pipeline, &error) != PARE_OK)
+        return print_failure(error);
     char *text = pare_pipeline_text(pipeline, &error);
     if (!text)
         return print_failure(error);
@@ -38,12 +40,9 @@ static enum exit_status use_job(pare_job *job, pare_pipeline *pipeline,
         return print_failure(error);
     if (has_flag(arguments, "list-passes"))
         return list_passes(pipeline, arguments);
-
-    if (pare_pipeline_finish(pipeline, &error) != PARE_OK)
-        return print_failure(error);
     if (has_flag(arguments, "print-pipeline"))
         return print_pipeline(pipeline);
-    return optimize_model(job, arguments);
+    return optimize_model(job, pipeline, arguments);
 }
 
 static enum exit_status dispatch(const struct arguments *arguments)

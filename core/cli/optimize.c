@@ -1,6 +1,7 @@
 /* The main task: load a model, run the job on it, save the result and say what changed. */
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/loading.h"
 #include "cli/show.h"
 #include "cli/terminal.h"
 
@@ -44,12 +45,20 @@ static enum exit_status work_on(pare_job *job, pare_model *model, const struct f
     return files->report ? write_report(job, files->report) : EXIT_DONE;
 }
 
-static enum exit_status load_and_work(pare_job *job, const struct files *files, bool is_quiet)
+static enum exit_status load_and_work(pare_job *job, pare_pipeline *pipeline,
+                                      const struct files *files, bool is_quiet)
 {
     if (report_would_overwrite(files, NULL))
         return EXIT_USAGE;
+    struct loading loading;
+    loading_start(&loading, files->input);
     pare_error *error = NULL;
-    pare_model *model = pare_model_load(files->input, &error);
+    if (pare_pipeline_finish(pipeline, &error) != PARE_OK) {
+        loading_cancel(&loading);
+        return print_failure(error);
+    }
+
+    pare_model *model = loading_finish(&loading, &error);
     if (!model)
         return print_failure(error);
     enum exit_status status = work_on(job, model, files, is_quiet);
@@ -57,12 +66,13 @@ static enum exit_status load_and_work(pare_job *job, const struct files *files, 
     return status;
 }
 
-enum exit_status optimize_model(pare_job *job, const struct arguments *arguments)
+enum exit_status optimize_model(pare_job *job, pare_pipeline *pipeline,
+                                const struct arguments *arguments)
 {
     struct files files;
     enum exit_status status = files_choose(&files, arguments);
     if (status == EXIT_DONE)
-        status = load_and_work(job, &files, has_flag(arguments, "quiet"));
+        status = load_and_work(job, pipeline, &files, has_flag(arguments, "quiet"));
     files_close(&files);
     return status;
 }
