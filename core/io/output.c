@@ -2,34 +2,34 @@
 
 #include "base/system.h"
 #include "io/source.h"
+#include "io/write-queue.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
-    /* Linux fills its page cache fastest when each write starts and ends at a multiple of a large
-     * power of two. A block of this size stays in the processor's cache. */
-    BLOCK_BYTES = 256 << 10,
-    MAX_CALL_BYTES = 16 << 20 /* bounds how long an interrupt waits */
+    MAX_CALL_BYTES = 16 << 20, /* bounds how long an interrupt waits */
+    WORTH_A_THREAD_BYTES = 2 << 20
 };
 
-struct output output_to_file(pare_model *model, int descriptor)
+struct output output_to_file(pare_model *model, const struct target *target, uint64_t size)
 {
-    struct output output = output_to_memory(model, malloc(BLOCK_BYTES), BLOCK_BYTES);
-    output.descriptor = descriptor;
+    bool wants_thread = size >= WORTH_A_THREAD_BYTES && !target_is_stream(target);
+    struct write_queue *queue =
+        write_queue_new(target->descriptor, wants_thread, &model->is_interrupted);
+    uint8_t *block = queue ? write_queue_block(queue) : NULL;
+
+    struct output output = output_to_memory(model, block, BLOCK_BYTES);
+    output.descriptor = target->descriptor;
+    output.queue = queue;
     output.can_copy_range = true;
     return output;
 }
 
 struct output output_to_memory(pare_model *model, void *memory, size_t size)
 {
-    return (struct output){.model = model,
-                           .descriptor = -1,
-                           .buffer = memory,
-                           .capacity = size,
-                           .failure = memory ? 0 : ENOMEM};
+    return (struct output){
+        .model = model, .buffer = memory, .capacity = size, .failure = memory ? 0 : ENOMEM};
 }
 
 static bool goes_on(struct output *output)
@@ -55,18 +55,21 @@ static void count_written(struct output *output, size_t size)
 
 static void flush_buffer(struct output *output)
 {
-    if (output->descriptor < 0)
+    if (!output->queue)
         return;
-    for (size_t done = 0; done < output->used && goes_on(output);) {
-        ssize_t written = write(output->descriptor, output->buffer + done, output->used - done);
-        if (written > 0) {
-            done += (size_t)written;
-            count_written(output, (size_t)written);
-        } else if (written == 0 || errno != EINTR) {
-            output->failure = written == 0 ? ENOSPC : errno;
-        }
+    if (output->used > 0 && goes_on(output)) {
+        output->failure = write_queue_add(output->queue, output->used);
+        output->buffer = write_queue_block(output->queue);
+        count_written(output, output->used);
     }
     output->used = 0;
+}
+
+static void wait_for_file(struct output *output)
+{
+    flush_buffer(output);
+    if (output->queue && goes_on(output))
+        output->failure = write_queue_drain(output->queue);
 }
 
 /* How many of `size` bytes fit in the buffer, which is flushed if it is full. */
@@ -90,7 +93,7 @@ static void advance(struct span *span, size_t size)
  * full disk, leaves the rest to plain reads and writes, which succeed or say what is wrong. */
 static void copy_range(struct output *output, struct span *span)
 {
-    flush_buffer(output);
+    wait_for_file(output);
     int descriptor = input_borrow(span->input);
     if (descriptor < 0)
         return;
@@ -175,8 +178,8 @@ void output_tensor(struct output *output, const pare_tensor *tensor)
 int output_finish(struct output *output)
 {
     flush_pending(output);
-    flush_buffer(output);
-    if (output->descriptor >= 0)
-        free(output->buffer);
+    wait_for_file(output);
+    if (output->queue)
+        write_queue_free(output->queue);
     return goes_on(output) ? 0 : output->failure;
 }

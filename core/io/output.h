@@ -6,22 +6,25 @@
 #define CORE_IO_OUTPUT_H
 
 #include "io/input.h"
+#include "io/target.h"
 
 enum { PAGE_BYTES = 4096 };
 
 struct output {
     pare_model *model;
-    int descriptor; /* -1 when the buffer is the whole output */
+    struct write_queue *queue; /* NULL when the buffer is the whole output */
+    int descriptor;
     uint8_t *buffer;
     size_t capacity;
     size_t used;
-    uint64_t written;    /* to the file, before what is in the buffer */
+    uint64_t written;    /* or queued, before what is in the buffer */
     struct span pending; /* comes after the buffer, and grows while the next span adjoins it */
     bool can_copy_range;
     int failure; /* an errno; EINTR for pare_model_interrupt */
 };
 
-struct output output_to_file(pare_model *model, int descriptor);
+/* The target is open, and is to get `size` bytes. */
+struct output output_to_file(pare_model *model, const struct target *target, uint64_t size);
 /* The memory must have room for all that is written. */
 struct output output_to_memory(pare_model *model, void *memory, size_t size);
 

@@ -180,7 +180,7 @@ static bool write_file(struct saving *saving, struct target *target)
     if (!succeeds(saving, target_open(target, size)))
         return false;
 
-    struct output output = output_to_file(saving->model, target->descriptor);
+    struct output output = output_to_file(saving->model, target, size);
     if (is_data)
         pack_external_data(&saving->writer, &output);
     else

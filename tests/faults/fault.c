@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -19,10 +20,11 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define NEXT(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
-/* AddressSanitizer's allocator. */
+/* AddressSanitizer's own, which must see these calls. */
 EXPORTED __attribute__((weak)) void *__interceptor_malloc(size_t size);
 EXPORTED __attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
 EXPORTED __attribute__((weak)) void *__interceptor_realloc(void *memory, size_t size);
+EXPORTED __attribute__((weak)) __typeof__(pthread_create) __interceptor_pthread_create;
 
 enum { LARGE_WRITE = 1 << 20 };
 
@@ -143,6 +145,16 @@ EXPORTED int linkat(int from_folder, const char *from, int to_folder, const char
 EXPORTED int flock(int descriptor, int operation)
 {
     return fails(CALL_OPTIONAL, ENOLCK) ? -1 : NEXT(flock)(descriptor, operation);
+}
+
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                            void *(*start)(void *), void *data)
+{
+    if (fails(CALL_OPTIONAL, EAGAIN))
+        return EAGAIN;
+    if (__interceptor_pthread_create)
+        return __interceptor_pthread_create(thread, attributes, start, data);
+    return NEXT(pthread_create)(thread, attributes, start, data);
 }
 
 EXPORTED int unlink(const char *path)

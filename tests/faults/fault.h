@@ -11,7 +11,7 @@ enum call_kind {
     CALL_READ = 2,      /* fails with EIO */
     CALL_WRITE = 4,     /* fails with ENOSPC, as the next do */
     CALL_OTHER = 8,     /* opening, syncing, closing and renaming */
-    CALL_OPTIONAL = 16, /* syncing, linking and locking; fails as where they are not supported */
+    CALL_OPTIONAL = 16, /* syncing, linking, locking and threads; fails as where there are none */
     CALL_REMOVE = 32    /* fails with EIO */
 };
 

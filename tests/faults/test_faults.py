@@ -89,6 +89,42 @@ def test_each_call_on_a_file_may_fail(fault, source, target, folder):
     assert run("inject", fault, 1, "default", source, target, folder=folder) > 0
 
 
+def weights_for_a_second_thread(b):
+    """Enough that a thread writes them. Some are computed, and the kernel may copy the others."""
+    result = b.input([1, 512])
+    for _ in range(2):
+        result = b("MatMul", result, b("Transpose", b.large(512, 512)))
+        result = b("MatMul", b("Relu", result), b.large(512, 512))
+    b.result_shape = [1, 512]
+    return result
+
+
+@pytest.fixture(params=["inside", "outside"])
+def large_source(request, tmp_path):
+    source = heavy_models.write(tmp_path, weights_for_a_second_thread)
+    if request.param == "inside":
+        onnx.save(onnx.load(source), source)
+    return source
+
+
+@pytest.mark.parametrize("fault", ["read", "disk", "interrupt"])
+def test_each_call_may_fail_while_a_thread_writes(fault, large_source):
+    arguments = fault, judge.STRIDE, "default", large_source, "out.onnx"
+    assert run("inject", *arguments, folder=large_source.parent) > 0
+
+
+def test_a_save_does_without_a_thread_that_cannot_start(large_source):
+    arguments = "unsupported", 1, "default", large_source, "out.onnx"
+    assert run("inject", *arguments, folder=large_source.parent) == 0
+
+
+def test_two_threads_of_the_command_keep_the_weights_in_order(large_source, tmp_path):
+    judge.run(large_source, tmp_path / "out.onnx")
+    feeds = judge.random_feeds(large_source)
+    want, got = (judge.session(m).run(None, feeds) for m in (large_source, tmp_path / "out.onnx"))
+    assert judge.same([want], [got])
+
+
 def chain_past_the_budget(b):
     """A lazy tensor this deep is computed at once, and is too large to stay in memory."""
     weight = b.large(1, 4_300_000)
