@@ -223,6 +223,11 @@ static bool settle(struct engine *engine, pare_registry *const *passes, size_t c
     return true;
 }
 
+void engine_set_preparing(struct engine *engine, bool is_preparing)
+{
+    engine->inferrer.is_preparing = is_preparing;
+}
+
 pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,
                              size_t count, bool repeat)
 {
@@ -242,7 +247,6 @@ pare_status engine_run_stage(struct engine *engine, const char *name, pare_regis
     bool is_editing = strcmp(name, "edit") == 0;
     engine->inferrer.all_is_stale |= engine->inferrer.is_editing != is_editing;
     engine->inferrer.is_editing = is_editing;
-    engine->inferrer.is_preparing = strcmp(name, "prepare") == 0;
     check_opsets(&engine->sweeper.match);
     /* The tests proofread the standard passes, by asking for each rewrite to be verified. */
     for (size_t i = 0; i < count; i++) {

@@ -14,6 +14,8 @@ struct engine_settings {
 struct engine *engine_new(pare_model *model, const struct engine_settings *settings);
 void engine_free(struct engine *engine);
 
+/* While set, what nodes require of sizes is not worked through. A stage without it must follow. */
+void engine_set_preparing(struct engine *engine, bool is_preparing);
 /* Runs the passes in order; the rules of neighbours share one sweep. With `repeat`, goes on
  * until nothing changes, and fails, naming the passes at fault, if that never happens. */
 pare_status engine_run_stage(struct engine *engine, const char *name, pare_registry *const *passes,

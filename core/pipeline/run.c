@@ -96,6 +96,22 @@ static pare_status run_stage(pare_run *run, const struct stage *stage)
                             stage->repeats);
 }
 
+/* Whether a stage only cleans up for the next, which will learn all sizes anew. Another's pass may
+ * rely on equal sizes in any stage. */
+static bool only_prepares(const struct list *stages, size_t index)
+{
+    const struct stage *stage = stages->items[index];
+    const struct stage *next = index + 1 < stages->count ? stages->items[index + 1] : NULL;
+    if (strcmp(stage->name, "prepare") != 0 || !next || next->passes.count == 0)
+        return false;
+
+    for (size_t i = 0; i < stage->passes.count; i++) {
+        if (!stage->registries[i]->is_standard)
+            return false;
+    }
+    return true;
+}
+
 pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
 {
     const pare_pipeline *pipeline = run->pipeline;
@@ -116,6 +132,7 @@ pare_status run_stages(pare_run *run, pare_model *model, pare_error **error)
     for (size_t i = 0; i < pipeline->stages.count && status == PARE_OK; i++) {
         const struct stage *stage = pipeline->stages.items[i];
         size_t rewrites = engine_rewrite_count(run->engine);
+        engine_set_preparing(run->engine, only_prepares(&pipeline->stages, i));
         status = run_stage(run, stage);
         if (status == PARE_OK && stage->cleanup && engine_rewrite_count(run->engine) > rewrites)
             status = run_stage(run, stage->cleanup);

@@ -305,3 +305,14 @@ def test_stages_run_in_their_order(write, optimize):
     for place, identities in [("before", 1), ("after", 0)]:
         path = write(f"{text}[stage.a]\npass = eliminate-identity\n{place} = simplify")
         assert judge.operators(optimize(GATED, "--pipeline", path))["Identity"] == identities
+
+
+def test_a_lone_stage_prepare_learns_sizes(write, optimize):
+    model = """
+    g (float[n] a, float[4, 2] w) => (float[2] y) {
+        p = Relu(a)
+        y = MatMul(p, w)
+    }"""
+    result = optimize(model, "--pipeline", write("[stage.prepare]\npass = infer-shapes"))
+    (info,) = result.graph.value_info
+    assert info.type.tensor_type.shape.dim[0].dim_value == 4
