@@ -1,7 +1,5 @@
 #include "cli/loading.h"
 
-#include <sys/stat.h>
-
 /* As much as a main thread usually has; other threads get far less on some systems. */
 enum { STACK_BYTES = 8 << 20 };
 
@@ -15,9 +13,8 @@ static void *load(void *data)
 void loading_start(struct loading *loading, const char *path)
 {
     *loading = (struct loading){.path = path};
-    struct stat file;
     pthread_attr_t attributes;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || pthread_attr_init(&attributes) != 0)
+    if (pthread_attr_init(&attributes) != 0)
         return;
 
     pthread_attr_setstacksize(&attributes, STACK_BYTES);

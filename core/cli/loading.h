@@ -14,8 +14,7 @@ struct loading {
     pare_error *error;
 };
 
-/* Each start is followed by a finish or a cancel. A pipe or a device is not touched before the
- * finish: it could stall, and what is read from it is gone. */
+/* Each start is followed by a finish or a cancel. */
 void loading_start(struct loading *loading, const char *path);
 /* As pare_model_load. */
 pare_model *loading_finish(struct loading *loading, pare_error **error);

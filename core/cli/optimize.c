@@ -48,14 +48,16 @@ static enum exit_status work_on(pare_job *job, pare_model *model, const struct f
 static enum exit_status load_and_work(pare_job *job, pare_pipeline *pipeline,
                                       const struct files *files, bool is_quiet)
 {
-    if (report_would_overwrite(files, NULL))
-        return EXIT_USAGE;
     struct loading loading;
     loading_start(&loading, files->input);
     pare_error *error = NULL;
     if (pare_pipeline_finish(pipeline, &error) != PARE_OK) {
         loading_cancel(&loading);
         return print_failure(error);
+    }
+    if (report_would_overwrite(files, NULL)) {
+        loading_cancel(&loading);
+        return EXIT_USAGE;
     }
 
     pare_model *model = loading_finish(&loading, &error);
