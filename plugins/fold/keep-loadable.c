@@ -31,11 +31,8 @@ static bool can_hide(const pare_value *value)
 static pare_value *draft_inner(pare_match *m, const pare_value *value)
 {
     pare_node *producer = pare_value_producer(value);
-    size_t index = 0;
-    while (pare_node_output(producer, index) != value)
-        index++;
     pare_focus(m, producer);
-    return pare_node_output(pare_edit(m, producer), index);
+    return pare_node_output(pare_edit(m, producer), pare_value_index(value));
 }
 
 static pare_value *draft_same_shape(pare_match *m, pare_value *value)
