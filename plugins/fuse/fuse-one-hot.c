@@ -6,26 +6,14 @@
  */
 #include "support/axes/draft-moves.h"
 #include "support/graph/draft.h"
+#include "support/graph/elements.h"
 #include "support/sizes/grid.h"
 
 #include <math.h>
 
-enum { CHUNK = 1024 };
-
-static bool is_finite(const pare_tensor *tensor)
+static bool is_not_finite(double number)
 {
-    double chunk[CHUNK];
-    size_t count = pare_tensor_count(tensor);
-    for (size_t first = 0; first < count; first += CHUNK) {
-        size_t length = count - first < CHUNK ? count - first : CHUNK;
-        if (!pare_tensor_read_as(tensor, first, length, PARE_DOUBLE, chunk))
-            return false;
-        for (size_t i = 0; i < length; i++) {
-            if (!isfinite(chunk[i]))
-                return false;
-        }
-    }
-    return true;
+    return !isfinite(number);
 }
 
 static int64_t row_count(pare_match *m)
@@ -38,7 +26,7 @@ static pare_status commit_lookup(pare_match *m, pare_value *rows)
     const pare_tensor *weights = pare_value_constant(pare_bound(m, "w"));
     if (!pare_can_emit(m, "Min", pare_value_dtype(pare_bound(m, "ids"))))
         return pare_reject(m, "a Min or a Clip of integers needs opset 12");
-    if (!is_finite(weights))
+    if (any_element(weights, is_not_finite) != PARE_NO)
         return pare_reject(m, "a weight is not finite, so its product with 0 is not 0");
 
     void *zeros = NULL;

@@ -4,12 +4,13 @@
 
 #include "support/axes/draft-moves.h"
 #include "support/graph/draft.h"
+#include "support/graph/elements.h"
 #include "support/sizes/fill.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { CHUNK = 1024, FULL_RANK = 4 };
+enum { FULL_RANK = 4 };
 
 /* Below this, a float32 is too coarse to show a score that is added to it. */
 static const double ABSORBING = -1e30;
@@ -53,22 +54,17 @@ const char *why_no_bias(const struct attention_block *block)
     return NULL;
 }
 
+static bool absorbs_scores(double number)
+{
+    float single = (float)number;
+    return isfinite(single) && fabsf(single) > -ABSORBING;
+}
+
 /* False only for elements that come from a constant in which none is very low. */
 static bool may_be_very_low(const pare_value *value)
 {
     const pare_tensor *tensor = pare_value_constant(source_of_elements(value));
-    for (size_t first = 0; tensor && first < pare_tensor_count(tensor); first += CHUNK) {
-        float numbers[CHUNK];
-        size_t left = pare_tensor_count(tensor) - first;
-        size_t count = left < CHUNK ? left : CHUNK;
-        if (!pare_tensor_read_as(tensor, first, count, PARE_FLOAT, numbers))
-            return true;
-        for (size_t i = 0; i < count; i++) {
-            if (isfinite(numbers[i]) && fabsf(numbers[i]) > -ABSORBING)
-                return true;
-        }
-    }
-    return !tensor;
+    return !tensor || any_element(tensor, absorbs_scores) != PARE_NO;
 }
 
 static pare_value *draft_number(pare_match *m, double number)

@@ -1,6 +1,8 @@
 #include "support/axes/breach.h"
 
-enum { OPSET_WITH_NEGATIVES = 11, OPSET_WITH_GEMM_OF_ANY_RANK = 29, NUMBERS_IN_A_READ = 1024 };
+#include "support/graph/elements.h"
+
+enum { OPSET_WITH_NEGATIVES = 11, OPSET_WITH_GEMM_OF_ANY_RANK = 29 };
 
 bool multiplies_a_vector(const pare_node *node)
 {
@@ -33,26 +35,15 @@ bool flattens_from_the_end(const pare_node *node)
     return rank >= 0 && axis < 0 && axis >= -rank;
 }
 
-static bool holds_negative(const pare_tensor *tensor)
+static bool is_negative(double number)
 {
-    double numbers[NUMBERS_IN_A_READ];
-    size_t count = pare_tensor_count(tensor);
-    for (size_t first = 0; first < count; first += NUMBERS_IN_A_READ) {
-        size_t length = count - first < NUMBERS_IN_A_READ ? count - first : NUMBERS_IN_A_READ;
-        if (!pare_tensor_read_as(tensor, first, length, PARE_DOUBLE, numbers))
-            return false;
-        for (size_t i = 0; i < length; i++) {
-            if (numbers[i] < 0)
-                return true;
-        }
-    }
-    return false;
+    return number < 0;
 }
 
 bool has_forbidden_index(const pare_node *node)
 {
     return pare_node_is(node, "OneHot") && pare_node_opset(node) < OPSET_WITH_NEGATIVES &&
-           holds_negative(pare_value_constant(pare_node_input(node, 0)));
+           any_element(pare_value_constant(pare_node_input(node, 0)), is_negative) == PARE_YES;
 }
 
 /* Both ranks are known. */
