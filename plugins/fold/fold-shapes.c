@@ -3,7 +3,7 @@
  * Inference follows small integer tensors through shape arithmetic. One whose elements it has
  * all proved constant needs no computing, whatever it was computed from.
  */
-#include <onnxpare/plugin.h>
+#include "support/sizes/moderate.h"
 
 static const pare_tensor *proved_tensor(pare_match *m, const pare_value *value)
 {
@@ -17,7 +17,7 @@ static const pare_tensor *proved_tensor(pare_match *m, const pare_value *value)
     int64_t size;
     int rank = pare_value_rank(value);
     if (!pare_dim_is_constant(pare_dim_product(pare_value_dims(value), (size_t)rank), &size) ||
-        size != count)
+        size != count || !dims_are_moderate(rank, dims))
         return NULL;
 
     for (int i = 0; i < count; i++) {

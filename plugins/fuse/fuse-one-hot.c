@@ -79,6 +79,10 @@ static pare_status fuse_one_hot(pare_match *m, void *data)
         off_on[0] != 0 || off_on[1] != 1)
         return pare_reject(m, "the values must be 0 and 1");
 
+    /* Empty weights can claim any size, which the new constants would then have. */
+    if (pare_tensor_count(pare_value_constant(pare_bound(m, "w"))) == 0)
+        return pare_reject(m, "the weights are empty");
+
     int64_t rows = row_count(m);
     int64_t axis = pare_node_int(pare_bound_node(m, "hot"), "axis", -1);
     bool is_last = axis == -1 || (axis >= 0 && axis == pare_value_rank(pare_bound(m, "ids")));

@@ -2,7 +2,7 @@
 #include "edit/downgrade/change.h"
 #include "support/graph/operator-list.h"
 
-enum { SCALE = 1, ZERO_POINT = 2, OPSET_WITH_HALF_SCALES = 19 };
+enum { SCALE = 1, ZERO_POINT = 2, OPSET_WITH_HALF_SCALES = 19, MOST_ZERO_POINTS = 1 << 24 };
 
 static pare_dtype scale_dtype(const pare_node *node)
 {
@@ -36,6 +36,8 @@ const char *undo_output_dtype(struct downgrade *d, const struct change *change)
     const pare_value *scale = pare_node_input(d->node, SCALE);
     if (!pare_static_shape(scale, dims) || pare_value_rank(scale) > 1)
         return "it has no zero point, and the size of its scale is not fixed";
+    if (pare_value_rank(scale) == 1 && dims[0] > MOST_ZERO_POINTS)
+        return "it has no zero point, and its scale has over 16777216 elements";
 
     void *zeros = NULL;
     const pare_tensor *point = pare_tensor_new(d->m, dtype, pare_value_rank(scale), dims, &zeros);

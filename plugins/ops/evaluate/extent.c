@@ -1,5 +1,7 @@
 #include "ops/evaluate/extent.h"
 
+#include "support/sizes/moderate.h"
+
 #include <string.h>
 
 struct extent extent_of(const pare_tensor *tensor)
@@ -38,14 +40,7 @@ bool extents_equal(const struct extent *a, const struct extent *b)
 
 bool extent_is_moderate(const struct extent *shape)
 {
-    double product = 1;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (shape->dims[axis] < 0)
-            return false;
-        if (shape->dims[axis] > 0)
-            product *= (double)shape->dims[axis];
-    }
-    return product < (double)SIZE_MAX / 64;
+    return dims_are_moderate(shape->rank, shape->dims);
 }
 
 bool next_place(const struct extent *shape, int64_t *place)
