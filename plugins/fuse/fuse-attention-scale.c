@@ -50,8 +50,12 @@ static struct side side_of(pare_value *operand)
 static const pare_node *product_after(const pare_value *value)
 {
     const pare_node *reader = only_reader(value);
-    for (int i = 0; i < MAX_MOVES && only_reorders(reader); i++)
-        reader = only_reader(pare_node_output(reader, 0));
+    for (int i = 0; i < MAX_MOVES && only_reorders(reader); i++) {
+        if (pare_node_input(reader, 0) != value)
+            return NULL;
+        value = pare_node_output(reader, 0);
+        reader = only_reader(value);
+    }
     return pare_node_is(reader, "MatMul") ? reader : NULL;
 }
 
