@@ -25,10 +25,11 @@ const pare_tensor *pare_tensor_new(pare_match *m, pare_dtype dtype, int rank, co
                                    void **data)
 {
     *data = NULL;
-    if (pare_dtype_bits(dtype) == 0)
+    pare_tensor *tensor = tensor_new(pare_match_model(m), dtype, rank, dims);
+    bool is_empty_text = tensor && dtype == PARE_STRING && tensor->count == 0;
+    if (pare_dtype_bits(dtype) == 0 && !is_empty_text)
         return match_refuse_tensor(m, __func__, "the type has no fixed width");
 
-    pare_tensor *tensor = tensor_new(pare_match_model(m), dtype, rank, dims);
     void *elements = tensor_allocate(tensor);
     if (!elements || !match_hold_tensor(m, tensor))
         return NULL;

@@ -41,7 +41,7 @@ PARE_API bool pare_tensors_equal(const pare_tensor *a, const pare_tensor *b);
 PARE_API uint64_t pare_tensor_hash(const pare_tensor *tensor, size_t bytes);
 
 /* A tensor in memory. The caller fills `*data`, which starts as zeros, before any other use.
- * The run fails for text, and if the dims other than 0 multiply to more than SIZE_MAX / 128. */
+ * One of strings must be empty, and the dims other than 0 multiply to at most SIZE_MAX / 128. */
 PARE_API const pare_tensor *pare_tensor_new(pare_match *m, pare_dtype dtype, int rank,
                                             const int64_t *dims, void **data);
 /* A tensor of `dtype` from elements of type `from`, converted as by pare_convert. */

@@ -10,7 +10,7 @@ import judge
 # Past any memory, past what a tensor may have by a little, and by far.
 SIZES = [1 << 40, 3 << 56, 1 << 62]
 
-MODELS = {
+EMPTY_RESULTS = {
     "a fill": """
         g () => (int64[?,?] y) <int64[2] s = {0, SIZE}> {
             y = ConstantOfShape<value = int64[1] {1}>(s)
@@ -20,21 +20,21 @@ MODELS = {
             none = Shape(x)
             y = Reshape<allowzero = 1>(none, s)
         }""",
-    "the stack of a loop that must fail": """
-        g (float[3] q, float[4] r, int64 n, float[SIZE] w) => (float[?,?] y) {
-            y = Loop<body = step (int64 i, bool going) => (bool more, float[SIZE] item) {
-                sum = Add(q, r)
-                more = Cast<to = 9>(sum)
-                item = Neg(w)
-            }>(n, "")
-        }""",
 }
+FAILING_LOOP = """
+    g (float[3] q, float[4] r, int64 n, float[SIZE] w) => (float[?,?] y) {
+        y = Loop<body = step (int64 i, bool going) => (bool more, float[SIZE] item) {
+            sum = Add(q, r)
+            more = Cast<to = 9>(sum)
+            item = Neg(w)
+        }>(n, "")
+    }"""
 
 
 @pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", EMPTY_RESULTS)
 def test_a_model_that_claims_a_size_is_taken(name, size, source, target):
-    judge.save(MODELS[name].replace("SIZE", str(size)), source)
+    judge.save(EMPTY_RESULTS[name].replace("SIZE", str(size)), source)
     judge.run(source, target, "-q")
     assert target.stat().st_size < 1000
 
@@ -58,3 +58,12 @@ def test_no_zero_point_is_made_for_a_huge_scale(size, source, target):
     judge.save(judge.parse(text, opset=21, ir_version=10), source)
     done = judge.run(source, target, "--opset", "19", status=1)
     assert "its scale has over 16777216 elements" in done.stderr
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_loop_that_must_fail_goes_whatever_it_stacks(size, source, target):
+    judge.save(FAILING_LOOP.replace("SIZE", str(size)), source)
+    judge.run(source, target, "-q")
+    graph = judge.load(target).graph
+    assert "Loop" not in [node.op_type for node in graph.node]
+    assert [tensor.dims[0] for tensor in graph.initializer] == [0]

@@ -1,9 +1,8 @@
 #include "support/graph/failure.h"
 
-#include "support/lowering/lowering.h"
 #include "support/sizes/moderate.h"
 
-enum { OPSET_WITH_CAST_TO_TEXT = 9 };
+#include <string.h>
 
 pare_status drop_failing_branch(pare_match *m, void *data)
 {
@@ -38,23 +37,9 @@ bool runs_at_least_once(const pare_node *loop)
            is_absent_or_positive(pare_node_input(loop, 1));
 }
 
-/* NULL when there can be no such value. A pass makes no tensor of text, so that takes a Cast. */
-static pare_value *draft_empty(pare_match *m, pare_dtype dtype, int rank, const int64_t *dims)
-{
-    bool needs_cast =
-        dtype == PARE_STRING && pare_node_opset(pare_root(m)) >= OPSET_WITH_CAST_TO_TEXT;
-    pare_dtype stored = needs_cast ? PARE_FLOAT : dtype;
-    if (pare_dtype_bits(stored) == 0 || !dims_are_moderate(rank, dims))
-        return NULL;
-
-    void *elements;
-    pare_value *empty = pare_new_constant(m, pare_tensor_new(m, stored, rank, dims, &elements));
-    return draft_cast(m, empty, stored, dtype);
-}
-
 /* What is stacked of `result` along `axis` in no iteration. As in ONNX Runtime, a dim that is not
- * constant is 0. Where there is always an iteration, the run fails, so any rank will do. NULL when
- * the type or the rank is not known, or no tensor can have them. */
+ * constant is 0. So are dims that no tensor can have. Where there is always an iteration, the run
+ * fails, so any rank will do. NULL when the type or the rank is not known. */
 static pare_value *empty_stack(pare_match *m, const pare_value *result, int64_t axis,
                                bool always_runs)
 {
@@ -64,14 +49,19 @@ static pare_value *empty_stack(pare_match *m, const pare_value *result, int64_t 
     int rank = pare_type_rank(type);
     if (rank < 0 && always_runs)
         rank = 0;
-    if (rank < 0 || rank == PARE_MAX_RANK)
+    pare_dtype dtype = pare_type_dtype(type);
+    bool is_known_dtype = dtype == PARE_STRING || pare_dtype_bits(dtype) > 0;
+    if (rank < 0 || rank == PARE_MAX_RANK || !is_known_dtype)
         return NULL;
 
     int64_t stacked = axis < 0 ? axis + rank + 1 : axis;
     int64_t dims[PARE_MAX_RANK] = {0};
     for (int i = 0; i < rank; i++)
         pare_dim_is_constant(pare_type_dims(type)[i], &dims[i < stacked ? i : i + 1]);
-    return draft_empty(m, pare_type_dtype(type), rank + 1, dims);
+    if (!dims_are_moderate(rank + 1, dims))
+        memset(dims, 0, sizeof dims);
+    void *elements;
+    return pare_new_constant(m, pare_tensor_new(m, dtype, rank + 1, dims, &elements));
 }
 
 pare_status drop_failing_loop(pare_match *m, void *data)
@@ -94,7 +84,7 @@ pare_status drop_failing_loop(pare_match *m, void *data)
                                  ? pare_node_input(loop, i + 2)
                                  : empty_stack(m, pare_graph_output(body, i + 1), 0, always_runs);
         if (!result)
-            return pare_reject(m, "what the loop stacks has no known rank, or is too large");
+            return pare_reject(m, "the rank of what the loop stacks is not known");
         pare_replace(m, output, result);
     }
     return pare_commit(m);
@@ -133,7 +123,7 @@ pare_status drop_failing_scan(pare_match *m, void *data)
             result = empty_stack(m, pare_graph_output(body, i),
                                  listed_axis(scan, "scan_output_axes", i - carried), always_runs);
         if (!result)
-            return pare_reject(m, "what the loop stacks has no known rank, or is too large");
+            return pare_reject(m, "the rank of what the loop stacks is not known");
         pare_replace(m, output, result);
     }
     return pare_commit(m);
