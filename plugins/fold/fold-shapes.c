@@ -3,7 +3,7 @@
  * Inference follows small integer tensors through shape arithmetic. One whose elements it has
  * all proved constant needs no computing, whatever it was computed from.
  */
-#include "support/sizes/moderate.h"
+#include "support/graph/moderate.h"
 
 static const pare_tensor *proved_tensor(pare_match *m, const pare_value *value)
 {

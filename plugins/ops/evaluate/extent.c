@@ -1,6 +1,6 @@
 #include "ops/evaluate/extent.h"
 
-#include "support/sizes/moderate.h"
+#include "support/graph/moderate.h"
 
 #include <string.h>
 

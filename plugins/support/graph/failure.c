@@ -1,6 +1,6 @@
 #include "support/graph/failure.h"
 
-#include "support/sizes/moderate.h"
+#include "support/graph/moderate.h"
 
 #include <string.h>
 

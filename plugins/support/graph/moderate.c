@@ -1,4 +1,4 @@
-#include "support/sizes/moderate.h"
+#include "support/graph/moderate.h"
 
 bool dims_are_moderate(int rank, const int64_t *dims)
 {

@@ -1,6 +1,6 @@
 /* Sizes that a tensor can have. A model may claim larger ones, also for a value that is empty. */
-#ifndef PLUGINS_SUPPORT_SIZES_MODERATE_H
-#define PLUGINS_SUPPORT_SIZES_MODERATE_H
+#ifndef PLUGINS_SUPPORT_GRAPH_MODERATE_H
+#define PLUGINS_SUPPORT_GRAPH_MODERATE_H
 
 #include <onnxpare/plugin.h>
 
